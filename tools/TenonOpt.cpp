@@ -1,6 +1,7 @@
 // mlir-opt with Tenon's ops and strategies.
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
+#include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -37,6 +38,10 @@ bool isSelfContained(StringRef pipeline, Operation *input) {
   input->walk([&](transform::NamedSequenceOp sequence) {
     (sequence.isExternal() ? declares : defines) = true;
   });
+  if (ModuleOp library =
+          transform::detail::getPreloadedTransformModule(input->getContext()))
+    for (auto sequence : library.getOps<transform::NamedSequenceOp>())
+      declares |= sequence.isExternal();
   return defines && !declares && !pipeline.contains("entry-point=tenon_");
 }
 
