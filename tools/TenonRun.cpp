@@ -162,6 +162,10 @@ static Error run(const Options &options) {
     return report.takeError();
   options.json ? report->printJson(outs()) : report->printText(outs());
   outs().flush();
+  if (std::error_code error = outs().error()) {
+    outs().clear_error();
+    return makeError("cannot write the report: {0}", error.message());
+  }
   if (!report->mismatch.empty())
     return makeError("check failed: {0}", report->mismatch);
   return Error::success();

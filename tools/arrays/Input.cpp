@@ -1,10 +1,10 @@
 #include "tenon/tools/arrays/Input.h"
 
 #include "tenon/tools/arrays/Error.h"
+#include "tenon/tools/arrays/File.h"
 #include "tenon/tools/arrays/Npy.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <cmath>
 #include <random>
@@ -143,12 +143,10 @@ static Error fillWithValues(Array &array, StringRef text) {
   return Error::success();
 }
 
-static Expected<Array> readFile(const InputSpec &spec) {
-  auto file = MemoryBuffer::getFile(spec.text, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/false);
+static Expected<Array> readArray(const InputSpec &spec) {
+  auto file = readFile(spec.text);
   if (!file)
-    return makeError("cannot read '{0}': {1}", spec.text,
-                     file.getError().message());
+    return file.takeError();
   StringRef bytes = (*file)->getBuffer();
   if (spec.source == InputSpec::RawFile) {
     Array array(spec.type);
@@ -171,7 +169,7 @@ static Expected<Array> readFile(const InputSpec &spec) {
 
 Expected<Array> InputSpec::make(uint64_t seed) const {
   if (source == NpyFile || source == RawFile)
-    return readFile(*this);
+    return readArray(*this);
   Array array(type);
   if (source == Random)
     fillRandomly(array, seed);

@@ -11,7 +11,7 @@
 
 namespace tenon::tools {
 
-static std::atomic<const char *> current = "starting";
+static std::atomic<const char *> current = "starting or exiting";
 
 static constexpr std::pair<int, const char *> causes[] = {
     {SIGSEGV, "invalid memory access or stack overflow"},

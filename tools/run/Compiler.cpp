@@ -7,6 +7,7 @@
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "tenon/tools/Tool.h"
 #include "tenon/tools/arrays/Error.h"
+#include "tenon/tools/arrays/File.h"
 #include "tenon/tools/run/Activity.h"
 #include "tenon/transform_ops/Strategies.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -54,13 +55,27 @@ Error Compiler::enableRemarks() {
   return Error::success();
 }
 
+/// Weights in bytecode are used in place, and ask for an alignment that LLVM
+/// doesn't give to what it reads from a pipe.
+static Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readAligned(StringRef path) {
+  auto file = readFile(path);
+  if (!file)
+    return file.takeError();
+  auto aligned = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      (*file)->getBufferSize(), (*file)->getBufferIdentifier(),
+      llvm::Align(64));
+  if (!aligned)
+    return makeError("'{0}' does not fit in memory", path);
+  llvm::copy((*file)->getBuffer(), aligned->getBufferStart());
+  return aligned;
+}
+
 Expected<OwningOpRef<ModuleOp>> Compiler::parse(StringRef path) {
   Activity activity("reading '" + path + "'");
-  // Weights in bytecode are used in place, and ask for alignment.
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(
-      path, /*IsText=*/false, /*RequiresNullTerminator=*/true, llvm::Align(64));
+  auto file = readAligned(path);
   if (!file)
-    return makeError("cannot read '{0}': {1}", path, file.getError().message());
+    return file.takeError();
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(*file), SMLoc());
   auto module = parseSourceFile<ModuleOp>(sources, &context);
@@ -111,7 +126,9 @@ Expected<NamedSequenceOp> Compiler::getStrategy(StringRef name) {
   name.consume_front("@");
   std::string known;
   for (auto strategy : strategies->getOps<NamedSequenceOp>()) {
-    if (!strategy.isPublic())
+    // The other public sequences are matchers and stages, for scripts to call.
+    if (!strategy.isPublic() || strategy.getNumArguments() != 1 ||
+        !strategy.getResultTypes().empty())
       continue;
     if (strategy.getName() == name)
       return strategy;

@@ -2,6 +2,7 @@
 
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "tenon/tools/arrays/Error.h"
+#include "tenon/tools/arrays/File.h"
 #include "tenon/tools/run/Activity.h"
 #include "tenon/tools/run/CHeader.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -17,27 +18,6 @@
 using namespace llvm;
 
 namespace tenon::tools {
-
-Error writeFile(StringRef path, function_ref<void(raw_ostream &)> write) {
-  Error error = writeToOutput(path, [&](raw_ostream &os) {
-    write(os);
-    return Error::success();
-  });
-  return withPlace("cannot write", std::move(error));
-}
-
-Error checkOutputPath(StringRef path, ArrayRef<std::string> inputs) {
-  StringRef folder = sys::path::parent_path(path);
-  if (!folder.empty() && !sys::fs::is_directory(folder))
-    return makeError("cannot write '{0}': there is no folder '{1}'", path,
-                     folder);
-  if (sys::fs::is_directory(path))
-    return makeError("cannot write '{0}': it is a folder", path);
-  for (const std::string &input : inputs)
-    if (sys::fs::equivalent(path, input))
-      return makeError("cannot write '{0}': it is an input", path);
-  return Error::success();
-}
 
 Expected<Artifact> Artifact::get(StringRef path, const Target &target) {
   static constexpr StringLiteral extensions[] = {".mlir", ".ll", ".s", ".o",

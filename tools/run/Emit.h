@@ -8,14 +8,6 @@
 
 namespace tenon::tools {
 
-/// Replaces the file at `path` only once all of it is written.
-llvm::Error writeFile(llvm::StringRef path,
-                      llvm::function_ref<void(llvm::raw_ostream &)> write);
-
-/// Fails if no file could be made at `path`, or it is one of `inputs`.
-llvm::Error checkOutputPath(llvm::StringRef path,
-                            llvm::ArrayRef<std::string> inputs);
-
 /// A file that `--emit` asks for.
 struct Artifact {
   enum Kind { TransformedIR, LLVMIR, Assembly, Object, SharedLibrary };

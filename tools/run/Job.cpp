@@ -2,6 +2,7 @@
 
 #include "mlir/IR/Builders.h"
 #include "tenon/tools/arrays/Error.h"
+#include "tenon/tools/arrays/File.h"
 #include "tenon/tools/arrays/Input.h"
 #include "tenon/tools/arrays/Npy.h"
 #include "tenon/tools/run/Activity.h"
@@ -37,7 +38,8 @@ public:
     using Stage = Error (Stages::*)();
     const std::pair<bool, Stage> stages[] = {
         {true, &Stages::checkPaths},     {true, &Stages::load},
-        {runs, &Stages::makeInputs},     {job.check, &Stages::runReference},
+        {runs, &Stages::makeInputs},     {runs, &Stages::checkShapes},
+        {runs, &Stages::loadRuntime},    {job.check, &Stages::runReference},
         {true, &Stages::compile},        {runs, &Stages::runModel},
         {job.check, &Stages::check},     {true, &Stages::emit},
         {runs, &Stages::deliverOutputs}, {job.bench, &Stages::bench}};
@@ -70,10 +72,14 @@ private:
         return makeError("--output takes @FILE.npy, - or _, not '{0}'", output);
     }
     for (const std::string &path : job.emitted) {
-      if (Error error =
-              Artifact::get(path, target).moveInto(artifacts.emplace_back()))
-        return error;
-      written.append({path, artifacts.back().getHeaderPath()});
+      Expected<Artifact> artifact = Artifact::get(path, target);
+      if (!artifact)
+        return artifact.takeError();
+      written.append({path, artifact->getHeaderPath()});
+      if (artifact->kind == Artifact::TransformedIR)
+        irPaths.push_back(path);
+      else
+        artifacts.push_back(*artifact);
     }
     llvm::erase(written, "");
     for (const std::string &path : written)
@@ -90,13 +96,13 @@ private:
       return error;
     for (FunctionOpInterface function : functions) {
       function.setPublic();
-      if (artifacts.empty())
-        continue;
-      function->setAttr("llvm.emit_c_interface",
-                        Builder(function).getUnitAttr());
-      if (Error error =
-              Prototype::get(function).moveInto(exported.emplace_back()))
-        return error;
+      if (!job.emitted.empty())
+        function->setAttr("llvm.emit_c_interface",
+                          Builder(function).getUnitAttr());
+      if (!artifacts.empty())
+        if (Error error =
+                Prototype::get(function).moveInto(exported.emplace_back()))
+          return error;
     }
     for (const Job::Step &step : job.steps) {
       auto sequence = step.script
@@ -140,7 +146,11 @@ private:
       report.inputTypes.push_back(input->getType().str());
       inputs.push_back(std::move(*input));
     }
+    return Error::success();
+  }
 
+  Error checkShapes() {
+    Activity activity("following the shapes of the inputs");
     OwningOpRef<ModuleOp> copy = model->clone();
     {
       // A script may yet replace the TOSA ops that can't be lowered.
@@ -148,8 +158,10 @@ private:
       llvm::consumeError(compiler.applyStrategy(lowerTosa, *copy));
     }
     auto traced = copy->lookupSymbol<FunctionOpInterface>(prototype.name);
-    if (Error error = traceShapes(traced, inputs).moveInto(report.operations))
-      return error;
+    return traceShapes(traced, inputs).moveInto(report.operations);
+  }
+
+  Error loadRuntime() {
     return Runtime::load(libraries, job.threads, /*pinThreads=*/job.bench)
         .moveInto(runtime);
   }
@@ -186,16 +198,11 @@ private:
     for (transform::NamedSequenceOp sequence : sequences)
       if (Error error = compiler.apply(sequence, *model))
         return error;
-    auto isTransformedIR = [](const Artifact &artifact) {
-      return artifact.kind == Artifact::TransformedIR;
-    };
     // Written now, since it is what explains a failure further on.
-    for (Artifact &artifact :
-         llvm::make_filter_range(artifacts, isTransformedIR))
-      if (Error error = writeFile(
-              artifact.path, [&](raw_ostream &os) { os << *model << "\n"; }))
+    for (const std::string &path : irPaths)
+      if (Error error =
+              writeFile(path, [&](raw_ostream &os) { os << *model << "\n"; }))
         return error;
-    llvm::erase_if(artifacts, isTransformedIR);
 
     if (runs || !artifacts.empty())
       if (Error error = compiler.applyStrategy(lowerToLLVM, *model))
@@ -284,6 +291,8 @@ private:
   Report report;
 
   SmallVector<std::string> libraries;
+  /// What `--emit` asks for: the transformed IR, and what needs the lowering.
+  SmallVector<std::string> irPaths;
   SmallVector<Artifact> artifacts;
   Compiler compiler;
   OwningOpRef<ModuleOp> model;

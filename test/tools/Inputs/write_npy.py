@@ -5,7 +5,14 @@ import sys
 from pathlib import Path
 
 
-def npy(descr, shape, data, fortran=False, version=1, header=None):
+def npy(
+    descr: object,
+    shape: tuple[int, ...],
+    data: bytes,
+    fortran: bool = False,
+    version: int = 1,
+    header: str = "",
+) -> bytes:
     header = header or f"{{'descr': {descr!r}, 'fortran_order': {fortran}, 'shape': {shape}, }}"
     size = struct.Struct("<H" if version == 1 else "<I")
     header += " " * (-(len(header) + 9 + size.size) % 64) + "\n"
