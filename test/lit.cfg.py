@@ -29,11 +29,11 @@ if lit_config.params.get("sanitized"):
     config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
 
 
-def command(*words):
+def command(*words: object) -> str:
     return shlex.join(map(str, words))
 
 
-def script(name):
+def script(name: str) -> str:
     return command(sys.executable, tests / "support" / name)
 
 

@@ -41,11 +41,12 @@ def both(first: str, second: str) -> str:
 
 
 class Contract:
-    def __init__(self, payload, name, options, bindings, folder):
+    def __init__(self, payload: str, name: str, options: str, bindings: list[str], folder: Path) -> None:
         self.payload, self.name, self.options, self.folder = payload, name, options, folder
         self.bindings = dict(binding.split("=") for binding in bindings)
+        self.original = self.run("").payload
 
-    def op(self, prefix="", *flags):
+    def op(self, prefix: str = "", *flags: str) -> str:
         attributes = ", ".join(filter(None, [self.options, *flags]))
         finds = "".join(f"%bound_{name} = {marked(mark)}\n" for name, mark in self.bindings.items())
         bound = ", ".join(f"{name} = %bound_{name}" for name in self.bindings)
@@ -53,7 +54,7 @@ class Contract:
         name = f"transform.tenon.{prefix}{self.name}"
         return f"{finds}{name} %target with ({bound}) {{{attributes}}} : ({types}) -> ()"
 
-    def run(self, body, suppress=False, sequences=""):
+    def run(self, body: str, suppress: bool = False, sequences: str = "") -> Outcome:
         if suppress:
             body = (
                 f"transform.sequence %root : {ANY} failures(suppress) {{\n^bb0(%unused: {ANY}):\n{body}\n}}"
@@ -76,7 +77,7 @@ class Contract:
         found = re.findall(r"error: (.*)|(<stdin>:\d+:\d+: note: .*)", done.stderr)
         return Outcome(done.returncode == 0, done.stdout, ["".join(pair) for pair in found], done.stderr)
 
-    def check_accepted(self):
+    def check_accepted(self) -> str:
         find = f"%target = {marked('accept')}\n"
         matched, applied = self.run(find + self.op("match.")), self.run(find + self.op())
         require(matched.succeeded, "the matcher accepts", matched.log)
@@ -86,7 +87,7 @@ class Contract:
         require(self.run(find + self.op()).payload == applied.payload, "two runs agree")
         return applied.payload
 
-    def check_refused(self, find, what):
+    def check_refused(self, find: str, what: str) -> str:
         matched, applied = self.run(f"{find}\n{self.op('match.')}"), self.run(f"{find}\n{self.op()}")
         require(not matched.succeeded and not applied.succeeded, f"both ops refuse {what}")
         require(matched.messages == applied.messages, f"both ops give one reason for {what}", applied.log)
@@ -97,13 +98,13 @@ class Contract:
         require(silenced.payload == self.original, f"refusing {what} leaves the payload untouched")
         return applied.messages[0]
 
-    def check_skipping(self, rewritten, reason):
+    def check_skipping(self, rewritten: str, reason: str) -> None:
         skipped = self.run(f"{both('refuse', 'accept')}\n{self.op('', 'skip_refused')}")
         require(skipped.succeeded, "skip_refused succeeds", skipped.log)
         require(skipped.payload == rewritten, "skip_refused rewrites just what is accepted")
         require(reason in skipped.log, "a remark gives the reason", skipped.log)
 
-    def check_empty(self):
+    def check_empty(self) -> None:
         for prefix in ("match.", ""):
             outcome = self.run(f"%target = {marked('contract_absent')}\n{self.op(prefix)}")
             require(
@@ -112,7 +113,7 @@ class Contract:
                 outcome.log,
             )
 
-    def check_every_op(self):
+    def check_every_op(self) -> None:
         """Aims at each op, the module included: first the matcher, then the applier."""
         if not self.bindings:
             matcher = (
@@ -131,8 +132,7 @@ class Contract:
         outcome = self.run(find + self.op("", "skip_refused"), suppress=True)
         require(outcome.succeeded, "rewriting every op leaves valid IR", outcome.log)
 
-    def check(self):
-        self.original = self.run("").payload
+    def check(self) -> None:
         rewritten = self.check_accepted()
         reason = self.check_refused(f"%target = {marked('refuse')}", "what is marked")
         self.check_refused(both("accept", "refuse"), "one target of many")
@@ -142,12 +142,12 @@ class Contract:
         self.check_every_op()
 
 
-def require(condition, promise, log=""):
+def require(condition: bool, promise: str, log: str = "") -> None:
     if not condition:
         sys.exit(f"broken promise: {promise}\n{log}")
 
 
-def main():
+def main() -> None:
     path, name, *rest = sys.argv[1:]
     with tempfile.TemporaryDirectory() as folder:
         payload = ODDITIES + Path(path).read_text()

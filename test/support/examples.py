@@ -51,7 +51,7 @@ class Block:
     text: str
 
 
-def read_blocks(page):
+def read_blocks(page: Path) -> list[Block]:
     text = page.read_text()
     return [
         Block(text.count("\n", 0, found.start()) + 1, found[2].strip(), textwrap.dedent(found[3]))
@@ -59,10 +59,10 @@ def read_blocks(page):
     ]
 
 
-def matches(expected, actual):
+def matches(expected: str, actual: str) -> bool:
     """Whether the lines agree, but for `...` and the amount of white space."""
 
-    def lines(text):
+    def lines(text: str) -> list[str]:
         return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
     pattern = "".join(
@@ -72,7 +72,7 @@ def matches(expected, actual):
     return re.fullmatch(pattern, "".join(line + "\n" for line in lines(actual))) is not None
 
 
-def as_module(script):
+def as_module(script: str) -> str:
     if "@__transform_main" in script:
         return script
     beside = "\n".join(BESIDE_MAIN.findall(script))
@@ -84,26 +84,35 @@ def as_module(script):
 
 
 class Page:
-    def __init__(self, folder, prefix):
-        self.folder, self.payload = folder, None
+    def __init__(self, folder: Path, prefix: Path) -> None:
+        self.folder = folder
+        self.payload: str | None = None
         self.environment = os.environ | {"PREFIX": str(prefix)}
         for name in ("benchmarks", "docs", "examples", "strategies"):
             (folder / name).symlink_to(ROOT / name)
 
-    def run(self, *command, text=""):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "timeout": 240}
-        return subprocess.run(command, input=text, cwd=self.folder, env=self.environment, **options)
+    def run(self, *command: str, text: str = "") -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            command,
+            input=text,
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=240,
+        )
 
-    def output(self, *command, text=""):
+    def output(self, *command: str, text: str = "") -> str:
         done = self.run(*command, text=text)
         if done.returncode:
             raise Broken(f"exit status {done.returncode}:\n{done.stdout}")
         return done.stdout
 
-    def normalize(self, payload):
+    def normalize(self, payload: str) -> str:
         return self.output("tenon-opt", text=payload)
 
-    def check_script(self, script, outcome):
+    def check_script(self, script: str, outcome: Block | None) -> None:
         if self.payload is None:
             raise Broken("no `mlir before` block comes before this script")
         (self.folder / "example-script.mlir").write_text(as_module(script))
@@ -122,10 +131,10 @@ class Page:
             sides = expected.splitlines(), actual.splitlines(), "documented", "actual"
             raise Broken("the result differs:\n" + "\n".join(difflib.unified_diff(*sides, lineterm="")))
 
-    def check_commands(self, text):
+    def check_commands(self, text: str) -> None:
         self.output("bash", "-euo", "pipefail", "-c", re.sub(r"^\./run .*", "", text, flags=re.M))
 
-    def check_session(self, text):
+    def check_session(self, text: str) -> None:
         steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.M)
         if not steps:
             raise Broken("a console block needs a `$ command`")
@@ -140,7 +149,7 @@ class Page:
             if not matches(expected, actual) or (status != "0" and after != "echo $?"):
                 raise Broken(f"`{command}` exited with {status} and printed:\n{actual}")
 
-    def check(self, block, outcome):
+    def check(self, block: Block, outcome: Block | None) -> None:
         key, _, value = block.role.partition(" ")[2].partition("=")
         if block.role == "mlir before":
             self.payload = block.text
@@ -161,7 +170,7 @@ class Page:
             raise Broken(f"nothing checks a '{block.role}' block here; see examples.py --help")
 
 
-def check_page(path, prefix):
+def check_page(path: Path, prefix: Path) -> tuple[int, list[str]]:
     """Returns the number of blocks, and a message for each broken one."""
     blocks, failures = read_blocks(path), []
     with tempfile.TemporaryDirectory() as folder:
@@ -178,7 +187,7 @@ def check_page(path, prefix):
     return len(blocks), failures
 
 
-def install(built, prefix):
+def install(built: Path, prefix: Path) -> None:
     links = {
         "bin": built / "tools",
         "lib/libTenon.so": built / "libTenon.so",
@@ -189,7 +198,7 @@ def install(built, prefix):
         (prefix / name).symlink_to(target.absolute())
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--built", type=Path, required=True, help="the folder of libTenon.so and tools/")
     parser.add_argument("paths", type=Path, nargs="+")
@@ -203,7 +212,7 @@ def main():
     os.environ["PATH"] = f"{args.built.absolute() / 'tools'}:{os.environ['PATH']}:{llvm / 'bin'}"
     with tempfile.TemporaryDirectory() as prefix:
         install(args.built, Path(prefix))
-        results = [check_page(page, prefix) for page in pages]
+        results = [check_page(page, Path(prefix)) for page in pages]
     failures = [failure for _, found in results for failure in found]
     total = sum(count for count, _ in results)
     print(*failures, f"{total} blocks, {len(failures)} broken", sep="\n")

@@ -23,7 +23,7 @@ TOKENS = sorted(
 )
 
 
-def mutant(rng):
+def mutant(rng: random.Random) -> str:
     tokens = rng.choice(SEEDS).split()
     for _ in range(rng.randint(1, 3)):
         start = rng.randrange(len(tokens))
@@ -35,7 +35,7 @@ def mutant(rng):
     )
 
 
-def accepted(modules):
+def accepted(modules: list[str]) -> list[str]:
     command = ["tenon-opt", "--split-input-file", "--mlir-disable-threading"]
     done = subprocess.run(command, input=SEPARATOR.join(modules), capture_output=True, text=True)
     if done.returncode not in (0, 1):
