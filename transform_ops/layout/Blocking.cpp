@@ -47,6 +47,19 @@ bool haveSameLayout(ArrayRef<int64_t> shape, ArrayRef<int64_t> from,
                      llvm::make_filter_range(to, isWide));
 }
 
+static bool isInPlainOrder(RankedTensorType blocked, const Blocking &blocking) {
+  return haveSameLayout(blocked.getShape(), blocking.viewOrder,
+                        getIdentityOrder(blocked.getRank()));
+}
+
+bool movesNothing(linalg::PackOp pack) {
+  return isInPlainOrder(pack.getDestType(), Blocking(pack));
+}
+
+bool movesNothing(linalg::UnPackOp unpack) {
+  return isInPlainOrder(unpack.getSourceType(), Blocking(unpack));
+}
+
 bool mayPad(linalg::PackOp pack, const Blocking &blocking, int64_t dim) {
   if (!pack.getPaddingValue() || !blocking.isTiled(dim))
     return false;

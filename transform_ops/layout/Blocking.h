@@ -41,6 +41,10 @@ DimOrder getOrderBetween(llvm::ArrayRef<int64_t> from,
 bool haveSameLayout(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<int64_t> from,
                     llvm::ArrayRef<int64_t> to);
 
+/// Whether the blocked tensor's elements are in the plain tensor's order.
+bool movesNothing(mlir::linalg::PackOp pack);
+bool movesNothing(mlir::linalg::UnPackOp unpack);
+
 /// Whether `pack` may put its padding value into plain dimension `dim`.
 bool mayPad(mlir::linalg::PackOp pack, const Blocking &blocking, int64_t dim);
 

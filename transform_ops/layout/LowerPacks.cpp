@@ -99,17 +99,11 @@ std::optional<Refusal> LowerPacks::checkStructured(Operation *op,
   return cause;
 }
 
-/// Whether the blocked tensor's elements are in the plain tensor's order.
-static bool movesNothing(const Blocking &blocking, RankedTensorType blocked) {
-  return haveSameLayout(blocked.getShape(), blocking.viewOrder,
-                        getIdentityOrder(blocked.getRank()));
-}
-
 std::optional<Refusal> LowerPacks::checkPack(linalg::PackOp pack,
                                              const Options &options) {
   if (isOfConstant(pack))
     return refuseConstant(pack);
-  bool isView = movesNothing(Blocking(pack), pack.getDestType());
+  bool isView = movesNothing(pack);
   for (OpOperand &use : pack->getUses()) {
     Operation *user = use.getOwner();
     bool isRemappable = asRemappable(user);
@@ -140,7 +134,7 @@ std::optional<Refusal> LowerPacks::checkUnpack(linalg::UnPackOp unpack,
       return refuseKept(init);
     refusal = checkOperand(init, options);
   }
-  if (movesNothing(Blocking(unpack), unpack.getSourceType()))
+  if (movesNothing(unpack))
     return std::nullopt;
   return refusal;
 }

@@ -117,6 +117,8 @@ Value PackLowering::buildFirstInit(const InitChain &chain) {
 /// those uses that are inits to `inits`.
 void PackLowering::permuteResult(Value result, ArrayRef<int64_t> order,
                                  SmallVectorImpl<OpOperand *> &inits) {
+  // These go last, since one may also use the result as its destination.
+  SmallVector<linalg::UnPackOp> unpacks;
   for (OpOperand *use :
        llvm::to_vector(llvm::make_pointer_range(result.getUses()))) {
     Operation *user = use->getOwner();
@@ -126,7 +128,7 @@ void PackLowering::permuteResult(Value result, ArrayRef<int64_t> order,
         inits.push_back(use);
     } else if (auto unpack = dyn_cast<linalg::UnPackOp>(user)) {
       if (use->getOperandNumber() == 0 && isOnPlainTensors(unpack))
-        lowerUnpack(unpack, order);
+        unpacks.push_back(unpack);
     } else if (auto query = dyn_cast<tensor::DimOp>(user);
                query && !isIdentityPermutation(order)) {
       int64_t dim = llvm::find(order, query.getConstantIndex()) - order.begin();
@@ -136,6 +138,8 @@ void PackLowering::permuteResult(Value result, ArrayRef<int64_t> order,
           arith::ConstantIndexOp::create(rewriter, query.getLoc(), dim));
     }
   }
+  for (linalg::UnPackOp unpack : unpacks)
+    lowerUnpack(unpack, order);
 }
 
 void PackLowering::lowerChain(OpResult result) {
@@ -223,12 +227,13 @@ SmallVector<Operation *> PackLowering::run(Operation *target) {
   SmallVector<Operation *> lowered(editable.getArrayRef());
   drain(target);
 
-  // What no linalg op took over moves no data.
-  if (pendingUnpack)
+  // Lowering one user can change the verdict on the next, as when it shows the
+  // pack to be of a constant. So what is left may still have to move data.
+  if (pendingUnpack && movesNothing(unpack))
     lowerUnpack(unpack, getIdentityOrder(unpack.getSourceType().getRank()));
   if (pack && llvm::all_of(pack->getUsers(), llvm::IsaPred<tensor::DimOp>))
     released.insert(pack);
-  else if (pack)
+  else if (pack && movesNothing(pack))
     replaceWithView(
         pack, getView(pack, getIdentityOrder(pack.getDestType().getRank())));
 
