@@ -6,8 +6,6 @@
 #include "tenon/transform_ops/layout/StridedCopy.h"
 #include "tenon/transform_ops/layout/Tensors.h"
 
-#include <cstring>
-
 using namespace mlir;
 
 namespace tenon {

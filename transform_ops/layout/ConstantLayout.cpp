@@ -52,6 +52,18 @@ std::optional<DimOrder> matchTranspose(Operation *op) {
   return order;
 }
 
+/// Null unless `scalar` is a constant number. The attribute of an
+/// `llvm.mlir.constant` may have another width than its value.
+static Attribute matchNumber(Value scalar) {
+  Attribute number;
+  if (!scalar || !matchPattern(scalar, m_Constant(&number)))
+    return nullptr;
+  bool fits = isa<IntegerAttr, FloatAttr>(number)
+                  ? cast<TypedAttr>(number).getType() == scalar.getType()
+                  : isa<ArrayAttr>(number);
+  return fits ? number : nullptr;
+}
+
 static std::optional<Refusal> addPack(ConstantLayout &layout,
                                       linalg::PackOp pack) {
   LayoutStep step{layout.shape, SmallVector<int64_t>(layout.shape.size(), 0),
@@ -66,10 +78,10 @@ static std::optional<Refusal> addPack(ConstantLayout &layout,
     step.tiles[dim] = tile;
     pads |= step.shape[dim] % tile != 0;
   }
-  Value padding = pack.getPaddingValue();
-  if (pads && (!padding || !matchPattern(padding, m_Constant(&step.padding)) ||
-               !isa<IntegerAttr, FloatAttr, ArrayAttr>(step.padding)))
-    return refuse("the padding value is not a constant")
+  if (pads)
+    step.padding = matchNumber(pack.getPaddingValue());
+  if (pads && !step.padding)
+    return refuse("the padding value is not a constant of the element type")
         .note(pack, "the tiles of this pack are not whole");
   addStep(layout, std::move(step));
   return std::nullopt;

@@ -43,6 +43,15 @@ func.func @packs(%pad: i8, %tile: index, %e: tensor<2x2xi8>, %any: tensor<?x?xi8
   return
 }
 
+func.func @narrow_attribute(%e: tensor<1x4xi64>) {
+  %w = arith.constant dense<[1, 2]> : tensor<2xi64>
+  %pad = llvm.mlir.constant(-1 : i32) : i64
+  // expected-warning @below {{the padding value is not a constant of the element type}}
+  %0 = linalg.pack %w padding_value(%pad : i64) inner_dims_pos = [0] inner_tiles = [4]
+      into %e {target} : tensor<2xi64> -> tensor<1x4xi64>
+  return
+}
+
 // A module's body is a graph, where a search for the constant would not end.
 // expected-warning @below {{no constant is within 16 ops}}
 %cycle = linalg.transpose ins(%cycle : !t) outs(%cycle : !t) permutation = [1, 0] {target}
