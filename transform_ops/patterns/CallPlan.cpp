@@ -1,16 +1,13 @@
 #include "tenon/transform_ops/patterns/CallPlan.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "tenon/analysis/FixedBody.h"
 #include "tenon/interfaces/OutlineHostInterface.h"
+#include "tenon/transform_ops/patterns/CallPlace.h"
 #include "tenon/transform_ops/patterns/CallTypes.h"
 
 using namespace mlir;
@@ -83,6 +80,14 @@ static bool isInitializer(Operation *op) {
              op);
 }
 
+static bool onlyReads(Operation *op) {
+  auto effects = getEffectsRecursively(op);
+  return effects &&
+         llvm::all_of(*effects, [](const MemoryEffects::EffectInstance &each) {
+           return isa<MemoryEffects::Read>(each.getEffect());
+         });
+}
+
 /// The call does at the root what `op` did earlier.
 static std::optional<Refusal>
 checkCanDelay(Operation *op, Operation *root,
@@ -92,9 +97,11 @@ checkCanDelay(Operation *op, Operation *root,
   if (op->getBlock() != root->getBlock())
     return refuse("an inner op with side effects is not in the root's block")
         .note(op, "the inner op is here");
+  bool isRead = onlyReads(op);
   int crossed = 0;
   for (Operation *next = op; next && next != root; next = next->getNextNode()) {
-    if (!replaced.contains(next) && !isMemoryEffectFree(next))
+    if (!replaced.contains(next) && !isMemoryEffectFree(next) &&
+        !(isRead && onlyReads(next)))
       return refuse("an inner op's side effects would move past another's")
           .note(op, "the inner op is here")
           .note(next, "it would move past this op");
@@ -163,48 +170,6 @@ static Verdict<SmallVector<Operation *>> checkInner(const Subgraph &subgraph,
   llvm::erase_if(ordered,
                  [&](Operation *op) { return !replaced.contains(op); });
   return ordered;
-}
-
-/// An affine op that takes an index from `root`, as it could not from a call.
-static Operation *findAffineUser(Operation *root) {
-  SetVector<Value> indices;
-  auto follow = [&](Operation *op) {
-    for (Value result : op->getResults())
-      if (result.getType().isIndex() && !affine::isTopLevelValue(result) &&
-          affine::isValidDim(result))
-        indices.insert(result);
-  };
-  follow(root);
-  size_t next = 0;
-  while (next < indices.size())
-    for (Operation *user : indices[next++].getUsers()) {
-      if (isa_and_present<affine::AffineDialect>(user->getDialect()) &&
-          !isa<affine::AffineYieldOp>(user))
-        return user;
-      follow(user);
-    }
-  return nullptr;
-}
-
-static std::optional<Refusal> checkPlace(Operation *root) {
-  if (root->hasTrait<OpTrait::IsTerminator>() || isa<SymbolOpInterface>(root))
-    return refuse("a call cannot stand for a terminator or a symbol");
-  for (Operation *parent = root->getParentOp();
-       parent && !isa<FunctionOpInterface>(parent);
-       parent = parent->getParentOp()) {
-    bool takesAnyOp =
-        parent != root->getParentOp() ||
-        (root->getBlock()->mightHaveTerminator() &&
-         !isa<vector::MaskingOpInterface>(parent) && !hasFixedBody(parent));
-    if (!takesAnyOp || isa<memref::GenericAtomicRMWOp>(parent) ||
-        parent->hasTrait<OpTrait::SymbolTable>())
-      return refuse("'{0}' cannot hold a call", parent->getName())
-          .note(parent, "the target is in this op");
-  }
-  if (Operation *user = findAffineUser(root))
-    return refuse("a call's result is not a valid affine index here")
-        .note(user, "this op needs one");
-  return std::nullopt;
 }
 
 static std::optional<Refusal> checkTypes(const CallPlan &plan,
@@ -280,7 +245,7 @@ Verdict<CallPlan> planCall(const Subgraph &subgraph, ValueRange arguments,
   if (!host || !caller->getParentOp() ||
       !caller->getParentOp()->hasTrait<OpTrait::SymbolTable>())
     return refuse("the target is not in a function that can make calls");
-  if (std::optional<Refusal> refusal = checkPlace(root))
+  if (std::optional<Refusal> refusal = checkCallPlace(root))
     return std::move(*refusal);
   Verdict<SmallVector<Operation *>> inner = checkInner(subgraph, arguments);
   if (inner.isRefused())
@@ -360,8 +325,11 @@ Operation *commitCall(CallPlan &plan, Location location, CalleeTable &callees,
     value = castTo(rewriter, location, value, type);
 
   rewriter.replaceOp(plan.root, results);
-  for (Operation *op : llvm::reverse(plan.inner))
+  for (Operation *op : llvm::reverse(plan.inner)) {
+    // In unreachable code, the inner ops may use one another in a cycle.
+    op->dropAllUses();
     rewriter.eraseOp(op);
+  }
   return call;
 }
 

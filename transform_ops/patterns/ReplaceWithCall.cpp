@@ -66,9 +66,7 @@ Verdict<CallPlan> ReplaceWithCall::analyze(Operation *target,
   }
 
   Verdict<Plan> plan = planCall(subgraph, arguments, options, callees);
-  if (plan.isRefused())
-    return plan;
-  if (plan->callee)
+  if (plan.isRefused() || plan->callee)
     return plan;
   FunctionType first =
       planned.try_emplace({plan->caller->getParentOp(), plan->name}, plan->type)

@@ -82,6 +82,18 @@ func.func @store_between(%m: memref<f32>, %x: f32) -> f32 {
 
 // -----
 
+func.func @write_past_load(%m: memref<f32>, %x: f32) -> f32 {
+  // expected-note @below {{the inner op is here}}
+  %0 = memref.atomic_rmw addf %x, %m[] {part} : (f32, memref<f32>) -> f32
+  // expected-note @below {{it would move past this op}}
+  %1 = memref.load %m[] : memref<f32>
+  // expected-warning @below {{an inner op's side effects would move past another's}}
+  %2 = arith.addf %0, %1 {root} : f32
+  return %2 : f32
+}
+
+// -----
+
 func.func @load_into_loop(%m: memref<f32>) {
   // expected-note @below {{the inner op is here}}
   %0 = memref.load %m[] {part} : memref<f32>
@@ -101,6 +113,39 @@ func.func @affine_index(%m: memref<8xf32>, %x: f32) {
     %j = affine.apply affine_map<(d0) -> (d0 * 2)>(%i) {root}
     // expected-note @below {{this op needs one}}
     affine.store %x, %m[%j] : memref<8xf32>
+  }
+  return
+}
+
+// -----
+
+func.func @affine_size(%n: index, %x: f32) {
+  %c0 = arith.constant 0 : index
+  affine.for %i = 0 to 4 {
+    // expected-warning @below {{a call's result is not a valid affine index here}}
+    %m = memref.alloc(%n) {root} : memref<?xf32>
+    %size = memref.dim %m, %c0 : memref<?xf32>
+    // expected-note @below {{this op needs one}}
+    affine.for %j = 0 to %size {
+      affine.store %x, %m[%j] : memref<?xf32>
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @affine_size_of_view(%m: memref<?xf32>, %n: index, %x: f32) {
+  %c0 = arith.constant 0 : index
+  affine.for %i = 0 to 4 {
+    // expected-warning @below {{a call's result is not a valid affine index here}}
+    %twice = arith.addi %n, %n {root} : index
+    %view = memref.subview %m[0] [%twice] [1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+    %size = memref.dim %view, %c0 : memref<?xf32, strided<[1]>>
+    // expected-note @below {{this op needs one}}
+    affine.for %j = 0 to %size {
+      affine.store %x, %m[%j] : memref<?xf32>
+    }
   }
   return
 }
