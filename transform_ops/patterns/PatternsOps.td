@@ -55,7 +55,8 @@ defm ApplyPdl : Tenon_Rewrite<"apply_pdl", "apply patterns",
   patterns don't converge.
 
   It makes at most `max_rewrites` rewrites and 100 sweeps. One op's patterns
-  hold at most 10000 PDL ops. `mlir-pdll` gets 60 seconds and 1 GB.
+  hold at most 10000 PDL ops, and each at most 1000. `mlir-pdll` gets 60 seconds
+  and 1 GB.
 
   It is safe as a `foreach_match` action if the patterns erase no op that comes
   after the target.
@@ -182,12 +183,14 @@ defm ReplaceWithCall : Tenon_Rewrite<"replace_with_call", "replace with a call",
   - an inner result is still used elsewhere, though constants, `tensor.empty`,
     `tensor.dim`, `tensor.splat` and `linalg.fill` stay for their other users;
   - the callee has a type that casts can't reach, or another than `type`;
-  - an argument is not known to have a size or layout that the callee asks for;
-  - an inner op's side effects would move past another's, out of their block, or
-    by more than 1000 ops;
+  - an argument is not known, through up to 8 casts, to have a size or layout
+    that the callee asks for;
+  - an inner op's side effects would move out of their block, by more than 1000
+    ops, or past another's, unless both only read;
   - the callee would come to call itself;
-  - a call can't stand where the target does, or the declaration would lie
-    outside the op that the script runs on.
+  - a call can't stand where the target does, as when an affine bound or
+    subscript comes from its result;
+  - the declaration would lie outside the op that the script runs on.
 
   It is safe as a `foreach_match` action.
 }], erasesTarget = true, options = (ins

@@ -6,6 +6,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -13,7 +14,9 @@
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <csignal>
 #include <dlfcn.h>
+#include <future>
 
 using namespace mlir;
 namespace fs = llvm::sys::fs;
@@ -109,6 +112,27 @@ static std::unique_ptr<llvm::MemoryBuffer> readFile(StringRef path,
   return nullptr;
 }
 
+/// As `ExecuteAndWait`, whose own time limit is an alarm signal that only the
+/// main thread gets.
+static int runWithLimits(ArrayRef<StringRef> command, StringRef log,
+                         std::string &problem) {
+  llvm::sys::ProcessInfo child = llvm::sys::ExecuteNoWait(
+      command[0], command, std::nullopt, {StringRef(), log, log},
+      maxCompilerMegabytes, &problem);
+  if (child.Pid == llvm::sys::ProcessInfo::InvalidPid)
+    return -1;
+  std::future<int> status = std::async(std::launch::async, [&] {
+    return llvm::sys::Wait(child, std::nullopt, &problem).ReturnCode;
+  });
+  if (status.wait_for(std::chrono::seconds(maxCompilerSeconds)) ==
+      std::future_status::ready)
+    return status.get();
+  kill(child.Pid, SIGKILL);
+  status.wait();
+  problem = llvm::formatv("it took more than {0} seconds", maxCompilerSeconds);
+  return -1;
+}
+
 static std::unique_ptr<llvm::MemoryBuffer>
 compilePdll(StringRef path, ArrayRef<std::string> includeDirs,
             Location requester) {
@@ -150,9 +174,7 @@ compilePdll(StringRef path, ArrayRef<std::string> includeDirs,
     command.append({"-I", directory});
 
   std::string problem;
-  int status = llvm::sys::ExecuteAndWait(
-      compiler, command, std::nullopt, {StringRef(), log, log},
-      maxCompilerSeconds, maxCompilerMegabytes, &problem);
+  int status = runWithLimits(command, log, problem);
   auto logFile = llvm::MemoryBuffer::getFile(log);
   StringRef messages = logFile ? (*logFile)->getBuffer() : "";
   if (relayMessages(messages, folder, requester.getContext()))

@@ -113,9 +113,8 @@ struct PdlRewrite {
   /// match.
   std::function<std::optional<Refusal>(const PdlCall &)> check = nullptr;
   /// Promises that new ops go at the insertion point and name only symbols that
-  /// exist, that only op arguments
-  /// are replaced, and by values of their types. It saves verifying the
-  /// function.
+  /// exist, and that only op arguments are replaced, by values of their types.
+  /// It saves verifying the function.
   bool isLocal = false;
 };
 

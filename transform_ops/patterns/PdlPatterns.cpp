@@ -2,7 +2,7 @@
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "llvm/ADT/EquivalenceClasses.h"
+#include "tenon/transform_ops/patterns/PdlChecks.h"
 
 using namespace mlir;
 
@@ -18,92 +18,6 @@ SmallVector<Operation *> PdlMatch::getOps() const {
   for (const PdlValue &value : ArrayRef(captured).take_front(pattern->opCount))
     ops.insert(std::get<Operation *>(value));
   return llvm::to_vector(ops);
-}
-
-//===----------------------------------------------------------------------===//
-// What MLIR's verifier lets through, and its compiler or bytecode crashes on
-//===----------------------------------------------------------------------===//
-
-static LogicalResult fail(Operation *at, const Twine &message) {
-  return emitError(at->getLoc(), message);
-}
-
-static LogicalResult checkCall(Operation *call, StringRef name,
-                               const PdlSignature &signature) {
-  auto misuse = [&](const Twine &problem) {
-    return fail(call, "wrong call of '" + name + "': " + problem);
-  };
-  if (call->getNumOperands() != signature.arguments.size())
-    return misuse(llvm::formatv("it takes {0} arguments, not {1}",
-                                signature.arguments.size(),
-                                call->getNumOperands()));
-  for (auto [position, kind] : llvm::enumerate(signature.arguments)) {
-    Value argument = call->getOperand(position);
-    if (!canHold(argument.getType(), kind))
-      return misuse(llvm::formatv("argument #{0} must be {1}", position,
-                                  getPdlKindName(kind)));
-    auto constant = argument.getDefiningOp<pdl::AttributeOp>();
-    if (!constant || !constant.getValueAttr())
-      continue;
-    PdlValue value = constant.getValueAttr();
-    if (std::optional<Refusal> refusal = signature.fitArgument(position, value))
-      return misuse(refusal->reason);
-  }
-
-  if (call->getNumResults() == 0)
-    return success();
-  if (call->getNumResults() != signature.results.size())
-    return misuse(llvm::formatv("it gives {0} results, not {1}",
-                                signature.results.size(),
-                                call->getNumResults()));
-  for (auto [position, kind] : llvm::enumerate(signature.results)) {
-    Type type = call->getResult(position).getType();
-    bool isRange = kind == PdlKind::TypeRange || kind == PdlKind::ValueRange;
-    if (!canHold(type, kind) || isRange != isa<pdl::RangeType>(type))
-      return misuse(
-          llvm::formatv("result #{0} is {1}", position, getPdlKindName(kind)));
-  }
-  return success();
-}
-
-/// Whether the match gives `op`, a type or an attribute, a value.
-static bool isBound(Operation *op) {
-  if (!op->getAttrDictionary().empty())
-    return true;
-  return llvm::any_of(op->getUsers(), [&](Operation *user) {
-    return user->getBlock() == op->getBlock() &&
-           (isa<pdl::OperationOp, pdl::OperandOp, pdl::OperandsOp>(user) ||
-            (isa<pdl::AttributeOp>(user) && isBound(user)));
-  });
-}
-
-static LogicalResult checkMatch(pdl::PatternOp pattern) {
-  Block &body = pattern.getBodyRegion().front();
-  llvm::EquivalenceClasses<Operation *> connected;
-  for (Operation &op : body) {
-    if (isa<pdl::TypeOp, pdl::TypesOp, pdl::AttributeOp>(op) && !isBound(&op))
-      return fail(&op, "nothing in the match gives this variable a value");
-    connected.insert(&op);
-    if (auto operation = dyn_cast<pdl::OperationOp>(op))
-      for (Value operand : operation.getOperandValues())
-        connected.unionSets(&op, operand.getDefiningOp());
-    if (isa<pdl::ResultOp, pdl::ResultsOp>(op)) {
-      auto parent = op.getOperand(0).getDefiningOp<pdl::OperationOp>();
-      if (!parent)
-        return fail(&op, "a match cannot take results of a constraint's op");
-      connected.unionSets(&op, parent);
-    }
-  }
-
-  Operation *first = *body.getOps<pdl::OperationOp>().begin();
-  for (Operation &op : body)
-    if (isa<pdl::OperationOp, pdl::OperandOp, pdl::OperandsOp>(op) &&
-        !connected.isEquivalent(first, &op))
-      return fail(&op, "no operand connects this to the rest of the match");
-  if (Value root = pattern.getRewriter().getRoot())
-    if (!root.getDefiningOp<pdl::OperationOp>())
-      return fail(pattern.getRewriter(), "the root must be a matched op");
-  return success();
 }
 
 std::optional<Refusal> PdlPatterns::prepareDialects(bool mayLoad) const {
@@ -128,26 +42,6 @@ std::optional<Refusal> PdlPatterns::prepareDialects(bool mayLoad) const {
   return std::nullopt;
 }
 
-static LogicalResult checkRewrite(PdlPattern &pattern) {
-  const PdlNatives &natives = PdlNatives::get(pattern.op.getContext());
-  for (Operation &op : pattern.op.getRewriter().getBodyRegion().getOps()) {
-    auto call = dyn_cast<pdl::ApplyNativeRewriteOp>(op);
-    if (!call)
-      continue;
-    Verdict<const PdlRewrite *> native = natives.findRewrite(call.getName());
-    if (native.isRefused())
-      return fail(call, native.getRefusal().reason);
-    if (failed(checkCall(call, call.getName(), (*native)->signature)))
-      return failure();
-    pattern.natives[call] = *native;
-  }
-  return success();
-}
-
-//===----------------------------------------------------------------------===//
-// Compiling
-//===----------------------------------------------------------------------===//
-
 /// Turns `rewrite %root with "name"(...)` into a body that makes that call.
 static void giveBody(pdl::RewriteOp rewrite) {
   if (!rewrite.getName())
@@ -159,6 +53,17 @@ static void giveBody(pdl::RewriteOp rewrite) {
                                     rewrite->getOperands());
   rewrite.removeNameAttr();
   rewrite.getExternalArgsMutable().clear();
+}
+
+static LogicalResult findNativeRewrites(PdlPattern &pattern) {
+  Region &body = pattern.op.getRewriter().getBodyRegion();
+  for (auto call : body.getOps<pdl::ApplyNativeRewriteOp>()) {
+    const PdlRewrite *native = findCalledNative(call);
+    if (!native)
+      return failure();
+    pattern.natives[call] = native;
+  }
+  return success();
 }
 
 static void findCaptured(PdlPattern &pattern, bool rewrites) {
@@ -226,8 +131,6 @@ static bool ask(const PdlConstraint &native, ArrayRef<PDLValue> arguments,
 std::unique_ptr<PdlPatterns>
 PdlPatterns::compile(ArrayRef<pdl::PatternOp> originals, bool rewrites) {
   Location location = originals.front()->getLoc();
-  MLIRContext *context = location.getContext();
-  const PdlNatives &natives = PdlNatives::get(context);
   auto compiled = std::make_unique<PdlPatterns>();
   compiled->copies = ModuleOp::create(location);
   PDLPatternModule matchers(ModuleOp::create(location));
@@ -236,7 +139,14 @@ PdlPatterns::compile(ArrayRef<pdl::PatternOp> originals, bool rewrites) {
   unsigned functionCount = 0;
 
   for (pdl::PatternOp original : originals) {
-    original->walk([&](Operation *) { ++opCount; });
+    size_t size = 0;
+    original->walk([&](Operation *) { ++size; });
+    if (size > maxOpsInPattern) {
+      emitError(original.getLoc())
+          << "a pattern holds at most " << maxOpsInPattern << " PDL ops";
+      return nullptr;
+    }
+    opCount += size;
     if (opCount > maxOps) {
       emitError(original.getLoc())
           << "one op takes at most " << maxOps << " PDL ops in its patterns";
@@ -246,8 +156,8 @@ PdlPatterns::compile(ArrayRef<pdl::PatternOp> originals, bool rewrites) {
     pattern.op = original.clone();
     compiled->copies->push_back(pattern.op);
     giveBody(pattern.op.getRewriter());
-    if (failed(checkMatch(pattern.op)) ||
-        (rewrites && failed(checkRewrite(pattern))))
+    if (failed(checkPdlMatch(pattern.op)) ||
+        (rewrites && failed(findNativeRewrites(pattern))))
       return nullptr;
     findCaptured(pattern, rewrites);
     llvm::append_range(
@@ -261,18 +171,9 @@ PdlPatterns::compile(ArrayRef<pdl::PatternOp> originals, bool rewrites) {
     matcher.removeSymNameAttr();
 
     for (auto call : pattern.op.getOps<pdl::ApplyNativeConstraintOp>()) {
-      auto found = natives.findConstraint(call.getName());
-      if (found.isRefused()) {
-        emitError(call.getLoc(), found.getRefusal().reason);
+      const PdlConstraint *native = findCalledNative(call);
+      if (!native)
         return nullptr;
-      }
-      const PdlConstraint *native = *found;
-      if (failed(checkCall(call, call.getName(), native->signature)))
-        return nullptr;
-      if (call.getIsNegated() && call.getNumResults() > 0) {
-        emitError(call.getLoc(), "a negated constraint gives no results");
-        return nullptr;
-      }
       std::string name = "constraint" + std::to_string(functionCount++);
       cast<pdl::ApplyNativeConstraintOp>(mapping.lookup(call.getOperation()))
           .setName(name);

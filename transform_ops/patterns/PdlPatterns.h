@@ -42,6 +42,8 @@ class PdlPatterns {
 public:
   /// The most PDL ops in one set, since the bytecode has 16-bit addresses.
   static constexpr size_t maxOps = 10000;
+  /// The most in one pattern, which MLIR compiles in quadratic time and memory.
+  static constexpr size_t maxOpsInPattern = 1000;
 
   /// Copies `patterns`, whose rewrites are ignored without `rewrites`. Returns
   /// null after reporting an error in one.
