@@ -120,6 +120,10 @@ class Builder:
     def index(self, affine: bool = False) -> Index:
         return self.recent([index for index in self.scope.indices if index.role or not affine])
 
+    def induction_variables(self) -> list[Index]:
+        """Outermost first, each with the bounds that it has here."""
+        return [index for name in self.scope.loops for index in self.scope.indices if index.name == name]
+
     def gather(self, type: str) -> str:
         """A value that depends on each unused one of the type, so that none is dead."""
         names = [name for name, its_type in self.scope.unused.items() if its_type == type]

@@ -1,9 +1,9 @@
 """Calls of functions that compute, write memory, recurse, or have their address taken."""
 
 from generate import branches, memory, scalars
+from generate.aliases import ROW, row
 from generate.builder import Buffer, Builder, Index, Scope, Statement
 
-ROW = "memref<24xi32>"
 CALLEE_TYPE = f"({ROW}, index, i32, i1, f32) -> i32"
 EFFECTFUL: dict[Statement, float] = {
     scalars.integer: 3,
@@ -23,11 +23,11 @@ PURE: dict[Statement, float] = {
 
 
 def invoke(b: Builder, callee: str, count: str) -> str:
-    row = b.recent([buffer for buffer in b.scope.buffers if buffer.type == ROW])
+    buffer = row(b)
     scalar = [
         b.constant(b.rng.choice([0, 1]), type) if b.chance(0.3) else b.value(type) for type in ("i32", "i1")
     ]
-    arguments = ", ".join([row.name, count, *scalar, b.value("f32")])
+    arguments = ", ".join([buffer.name, count, *scalar, b.value("f32")])
     if b.chance(0.1):
         pointer = b.emit(f"func.constant @{callee} : {CALLEE_TYPE}")
         return b.define(f"func.call_indirect {pointer}({arguments}) : {CALLEE_TYPE}", "i32")

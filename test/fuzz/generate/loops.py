@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from generate import memory, scalars
-from generate.branches import MAX_DEPTH, conditional, finish_block, rely_on_guard, switch
+from generate.branches import MAX_DEPTH, conditional, rely_on_guard, switch
 from generate.builder import Builder, Index
 from generate.subscripts import Subscript
 
@@ -178,8 +178,9 @@ def while_loop(b: Builder) -> None:
         enter(b, Index(next_count, *Range(0, bound).extent()), Range(0, bound))
         b.offer(next_value, "i32")
         any_body(b)
-        finish_block(b, f"scf.yield {b.emit(f'arith.addi {next_count}, {b.constant(1)} : index')},", ["i32"])
-        b.lines[-1] = b.lines[-1].replace(": i32", ": index, i32")
+        yielded = [b.emit(f"arith.addi {next_count}, {b.constant(1)} : index"), b.gather("i32")]
+        b.observe_unused()
+        b.terminate("scf.yield", yielded, ["index", "i32"])
     b.add("}")
     b.offer(result, "i32")
 

@@ -25,6 +25,10 @@ def write(b: Builder, buffer: Buffer, at: Sequence[Subscript] | None = None) -> 
     b.add(f"{dialect}.store {value}, {element}")
 
 
+def of_element(b: Builder, element: str) -> list[Buffer]:
+    return [buffer for buffer in b.scope.buffers if buffer.element == element]
+
+
 def some_buffer(b: Builder) -> Buffer:
     return b.recent(b.scope.buffers)
 
@@ -208,7 +212,7 @@ def vector_copy(b: Builder) -> None:
 
 
 def atomic(b: Builder) -> None:
-    buffer = b.recent([buffer for buffer in b.scope.buffers if buffer.element == "i32"])
+    buffer = b.recent(of_element(b, "i32"))
     at = ", ".join(subscript.compute(b) for subscript in subscripts(b, buffer.shape))
     b.define(
         f"memref.atomic_rmw addi {b.value('i32')}, {buffer.name}[{at}] : (i32, {buffer.type}) -> i32", "i32"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from generate import branches, memory, scalars
 from generate.builder import Buffer, Builder
 from generate.loops import Body, Range, counted_loop, some_range
+from generate.memory import of_element
 from generate.subscripts import Subscript
 
 
@@ -36,10 +37,6 @@ def compute(b: Builder, sources: Sequence[Buffer], element: str) -> None:
         (scalars.integer if element == "i32" else scalars.real)(b)
     if element == "f32" and "i32" in b.scope.unused.values():
         b.define(f"arith.sitofp {b.gather('i32')} : i32 to f32", "f32")
-
-
-def of_element(b: Builder, element: str) -> list[Buffer]:
-    return [buffer for buffer in b.scope.buffers if buffer.element == element]
 
 
 def sources(b: Builder, element: str, written: Buffer | None) -> list[Buffer]:
@@ -122,9 +119,7 @@ def produce(b: Builder, shape: Sequence[int], inputs: Sequence[Buffer], temporar
             reduction_nest(b, [None], inputs, temporary.element)
         else:
             compute(b, inputs, temporary.element)
-        loops = [
-            index for name in b.scope.loops[-len(shape) :] for index in b.scope.indices if index.name == name
-        ]
+        loops = b.induction_variables()[-len(shape) :]
         memory.write(b, temporary, [Subscript(((index, 1),)) for index in loops])
 
     # A step that is chosen at run time would leave gaps.

@@ -67,7 +67,7 @@ def fit(b: Builder, subscript: Subscript, size: int) -> Subscript:
 
 def subscripts(b: Builder, shape: Sequence[int]) -> list[Subscript]:
     """By default the innermost loops index the last dimensions."""
-    loops = [index for name in b.scope.loops for index in b.scope.indices if index.name == name]
+    loops = b.induction_variables()
     result = []
     for from_last, size in zip(range(len(shape), 0, -1), shape, strict=True):
         if from_last <= len(loops) and b.chance(b.plainness):

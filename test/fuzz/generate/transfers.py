@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 
-from generate import loops
+from generate import loops, memory
 from generate.builder import Buffer, Builder
 from generate.subscripts import subscripts
 
@@ -71,15 +71,19 @@ def transfer(b: Builder, buffer: Buffer, is_read: bool, may_broadcast: bool) -> 
         b.add(f"vector.mask {masked} {{ {op} }} : {vector(lanes, 'i1')}" if is_wrapped else op)
 
 
+def some_array(b: Builder) -> Buffer:
+    return b.recent([buffer for buffer in memory.of_element(b, "i32") if buffer.shape])
+
+
 def some_transfer(b: Builder) -> None:
-    buffer = b.recent([buffer for buffer in b.scope.buffers if buffer.shape and buffer.element == "i32"])
+    buffer = some_array(b)
     is_read = b.chance(0.6)
     transfer(b, buffer, is_read, may_broadcast=is_read)
 
 
 def write_then_read(b: Builder) -> None:
     """Two transfers that differ at most in their direction, with anything between them."""
-    buffer = b.recent([buffer for buffer in b.scope.buffers if buffer.shape and buffer.element == "i32"])
+    buffer = some_array(b)
     main, seed, indices = b.rng, b.rng.random(), b.scope.indices
     for is_read in (b.chance(0.3), True):
         b.scope.indices, b.rng = indices, random.Random(seed)
