@@ -1,6 +1,7 @@
 #include "tenon/analysis/Conjunction.h"
 
 #include "mlir/Analysis/Presburger/IntegerRelation.h"
+#include "tenon/analysis/Witness.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -142,7 +143,7 @@ bool Conjunction::isSatisfiable() && {
     if (!dropConstants(*this))
       return false;
   } while (eliminateOne(*this));
-  return solveExactly(*this);
+  return findsWitness(*this) || solveExactly(*this);
 }
 
 } // namespace tenon
