@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 using namespace mlir;
 
@@ -95,9 +96,7 @@ bool CountedLoop::isUnsigned() const {
 }
 
 unsigned CountedLoop::getIndexWidth() const {
-  Type type = getIndex().getType();
-  return type.isIndex() ? IndexType::kInternalStorageBitWidth
-                        : type.getIntOrFloatBitWidth();
+  return ConstantIntRanges::getStorageBitwidth(getIndex().getType());
 }
 
 std::optional<APInt> CountedLoop::getConstantStep() const {

@@ -3,8 +3,8 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "tenon/transform_ops/loops/Replacement.h"
 #include "tenon/transform_ops/loops/Timeline.h"
-#include "tenon/transform_ops/loops/Unroll.h"
 
 using namespace mlir;
 

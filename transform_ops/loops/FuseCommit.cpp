@@ -5,8 +5,8 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/transform_ops/loops/Fuse.h"
 #include "tenon/transform_ops/loops/IndexForms.h"
+#include "tenon/transform_ops/loops/Replacement.h"
 #include "tenon/transform_ops/loops/Temporary.h"
-#include "tenon/transform_ops/loops/Unroll.h"
 
 #include <cmath>
 

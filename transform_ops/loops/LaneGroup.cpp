@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 using namespace mlir;
 
@@ -19,10 +20,13 @@ static std::optional<int64_t> getConstant(const Lanes &lanes) {
   return std::nullopt;
 }
 
+static unsigned getWidth(Type type) {
+  return ConstantIntRanges::getStorageBitwidth(type);
+}
+
 /// Strides have 64 bits, so they say too little about wider integers.
 static bool isLinear(const Lanes &lanes) {
-  return lanes.first && (lanes.first.getType().isIndex() ||
-                         lanes.first.getType().getIntOrFloatBitWidth() <= 64);
+  return lanes.first && getWidth(lanes.first.getType()) <= 64;
 }
 
 /// `first`, with the strides of `base` plus `factor` times those of `term`.
@@ -129,11 +133,6 @@ bool isHarmless(Operation *op) {
   return op->hasTrait<OpTrait::Elementwise>() &&
          op->hasTrait<OpTrait::Vectorizable>() && isPure(op) &&
          !isDivision(op) && !isa<math::IPowIOp, math::FPowIOp>(op);
-}
-
-static unsigned getWidth(Type type) {
-  return type.isIndex() ? IndexType::kInternalStorageBitWidth
-                        : type.getIntOrFloatBitWidth();
 }
 
 static std::optional<Lanes> runLinear(const LaneGroup &group, Operation *op,

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "tenon/transform_ops/loops/CountedLoop.h"
 
 using namespace mlir;
@@ -13,9 +14,8 @@ using namespace mlir;
 namespace tenon {
 
 static APInt wrapTo(Type type, uint64_t value) {
-  unsigned width = type.isIndex() ? IndexType::kInternalStorageBitWidth
-                                  : type.getIntOrFloatBitWidth();
-  return APInt(64, value).sextOrTrunc(width);
+  return APInt(64, value).sextOrTrunc(
+      ConstantIntRanges::getStorageBitwidth(type));
 }
 
 Value createNumber(ImplicitLocOpBuilder &b, Type type, int64_t value) {

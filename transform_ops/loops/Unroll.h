@@ -3,6 +3,7 @@
 
 #include "tenon/interfaces/Rule.h"
 #include "tenon/transform_ops/loops/LoopGroups.h"
+#include "tenon/transform_ops/loops/Replacement.h"
 
 namespace tenon {
 
@@ -17,15 +18,6 @@ public:
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 };
-
-/// `value`, in a form that can stand for `replaced` in `affine.apply`, which
-/// takes any index as a symbol except one that is an affine dimension.
-mlir::Value keepValidAsSymbol(mlir::OpBuilder &builder, mlir::Value replaced,
-                              mlir::Value value);
-
-/// Replaces a loop whose iterations have all been rebuilt.
-void replaceLoop(mlir::RewriterBase &rewriter, mlir::Operation *loop,
-                 mlir::ValueRange results);
 
 } // namespace tenon
 

@@ -5,7 +5,7 @@
 
 #include "tenon/analysis/Dependence.h"
 #include "tenon/transform_ops/loops/Lanes.h"
-#include "tenon/transform_ops/loops/Unroll.h"
+#include "tenon/transform_ops/loops/Replacement.h"
 
 using namespace mlir;
 
