@@ -42,8 +42,7 @@ struct Lockstep {
 /// What the iterations that run side by side take turns at.
 enum class Turn {
   /// Each op runs for all of them at once, as in vector code. A store writes
-  /// its
-  /// lanes in the order of their iterations.
+  /// its lanes in the order of their iterations.
   Op,
   /// Each stretch of ops between inner loops runs for one after the other, as
   /// after unroll-and-jam.

@@ -2,10 +2,12 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "tenon/analysis/Ranges.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -24,9 +26,16 @@ bool isDefinedInside(Value value, Operation *scope) {
   return parent && scope->isAncestor(parent);
 }
 
+bool isArithmetic(Operation *op) {
+  return isa_and_present<arith::ArithDialect, index::IndexDialect>(
+             op->getDialect()) ||
+         isa<memref::DimOp, affine::AffineApplyOp, affine::AffineMinOp,
+             affine::AffineMaxOp, affine::AffineLinearizeIndexOp,
+             affine::AffineDelinearizeIndexOp>(op);
+}
+
 static unsigned getWidth(Value value) {
-  Type type = value.getType();
-  return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  return ConstantIntRanges::getStorageBitwidth(value.getType());
 }
 
 LinearForm IndexAlgebra::add(Atom atom) {
@@ -117,8 +126,8 @@ SmallVector<LinearForm, 2> IndexAlgebra::of(AffineMap map,
 }
 
 std::optional<LinearForm> IndexAlgebra::deriveArithmetic(Operation *op) {
-  auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
-  if (flags && getWidth(op->getResult(0)) < 64 && !flags.hasNoSignedWrap())
+  if (isa<arith::ArithIntegerOverflowFlagsInterface>(op) &&
+      getWidth(op->getResult(0)) < 64 && !cannotWrap(op))
     return std::nullopt;
   LinearForm lhs = of(op->getOperand(0)), rhs = of(op->getOperand(1));
   if (isa<arith::AddIOp, index::AddOp>(op))
@@ -145,8 +154,13 @@ std::optional<LinearForm> IndexAlgebra::deriveArithmetic(Operation *op) {
 }
 
 std::optional<LinearForm> IndexAlgebra::deriveCast(Operation *op) {
-  if (getWidth(op->getOperand(0)) > getWidth(op->getResult(0)))
-    return std::nullopt;
+  unsigned from = getWidth(op->getOperand(0)), to = getWidth(op->getResult(0));
+  if (from > to) {
+    ConstantIntRanges range = inferRange(op->getOperand(0));
+    if (from > 64 || !range.smin().isSignedIntN(to) ||
+        !range.smax().isSignedIntN(to))
+      return std::nullopt;
+  }
   LinearForm source = of(op->getOperand(0));
   if (isa<arith::IndexCastUIOp, arith::ExtUIOp>(op) && !isNonNegative(source))
     return std::nullopt;
@@ -157,15 +171,19 @@ std::optional<LinearForm> IndexAlgebra::derive(OpResult result) {
   Operation *op = result.getOwner();
   if (APInt constant; matchPattern(Value(result), m_ConstantInt(&constant)))
     return LinearForm(constant.getSExtValue());
-  if (auto applied = dyn_cast<affine::AffineApplyOp>(op))
-    return of(applied.getAffineMap(), applied.getMapOperands()).front();
+  if (isa<affine::AffineApplyOp, affine::AffineLinearizeIndexOp,
+          affine::AffineDelinearizeIndexOp>(op)) {
+    auto [map, operands] = *AppliedMap::of(op);
+    return evaluate(map.getResult(result.getResultNumber()), map.getNumDims(),
+                    operands);
+  }
   if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp,
           arith::FloorDivSIOp, arith::CeilDivSIOp, arith::DivSIOp,
           arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, index::AddOp,
           index::SubOp, index::MulOp>(op))
     return deriveArithmetic(op);
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
-          arith::ExtUIOp>(op))
+          arith::ExtUIOp, arith::TruncIOp>(op))
     return deriveCast(op);
 
   auto dim = dyn_cast<memref::DimOp>(op);

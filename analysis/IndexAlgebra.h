@@ -39,8 +39,8 @@ struct InductionRange {
   std::optional<int64_t> step;
 };
 
-/// Follows `affine.apply`, `arith` and casts. It takes 64-bit arithmetic not to
-/// wrap, and narrower arithmetic only where that is marked `nsw`.
+/// Follows affine maps, `arith` and casts. It takes 64-bit arithmetic not to
+/// wrap, and narrower arithmetic only where `nsw` or constant ranges say so.
 ///
 /// It remembers values, so it must not be asked about a value made after one
 /// that it has seen was erased, unless that one was passed to `forget`.
@@ -92,6 +92,10 @@ private:
 
 /// Whether `value` is defined in a region of `scope`.
 bool isDefinedInside(mlir::Value value, mlir::Operation *scope);
+
+/// Whether `op` is arithmetic or a `memref.dim`, and so gives the same results
+/// for the same operands, at any time and on any thread.
+bool isArithmetic(mlir::Operation *op);
 
 } // namespace tenon
 

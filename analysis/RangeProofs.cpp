@@ -13,13 +13,14 @@ using namespace mlir;
 
 namespace tenon {
 
-/// Value bounds take `arith` to be exact, which it is only where it cannot
-/// wrap.
-static bool cannotWrap(Operation *op) {
+bool cannotWrap(Operation *op) {
   if (cast<arith::ArithIntegerOverflowFlagsInterface>(op).hasNoSignedWrap())
     return true;
   ConstantIntRanges lhs = inferRange(op->getOperand(0));
   ConstantIntRanges rhs = inferRange(op->getOperand(1));
+  if (isa<arith::ShLIOp>(op))
+    return rhs.umax().ult(
+        std::min(lhs.smin().getNumSignBits(), lhs.smax().getNumSignBits()));
   auto compute = isa<arith::AddIOp>(op)   ? &APInt::sadd_ov
                  : isa<arith::SubIOp>(op) ? &APInt::ssub_ov
                                           : &APInt::smul_ov;
@@ -33,6 +34,8 @@ static bool cannotWrap(Operation *op) {
   return true;
 }
 
+/// Value bounds take `arith` to be exact, which it is only where it cannot
+/// wrap.
 static bool hasExactBounds(Value value) {
   if (auto argument = dyn_cast<BlockArgument>(value)) {
     SmallVector<CountedRange, 1> ranges =
@@ -58,10 +61,39 @@ public:
       : ValueBoundsConstraintSet(context, [this](Value value,
                                                  std::optional<int64_t>,
                                                  ValueBoundsConstraintSet &) {
-          return ++definitions > 24 || !hasExactBounds(value);
+          if (++definitions > maxDefinitions || !hasExactBounds(value))
+            return true;
+          addAffineLoopBounds(value);
+          return false;
         }) {}
 
 private:
+  static constexpr unsigned maxDefinitions = 24;
+
+  /// MLIR bounds the induction variables of `scf` loops only.
+  void addAffineLoopBounds(Value value) {
+    auto argument = dyn_cast<BlockArgument>(value);
+    Operation *loop = argument ? argument.getOwner()->getParentOp() : nullptr;
+    if (!isa_and_present<affine::AffineForOp, affine::AffineParallelOp>(loop))
+      return;
+    CountedRange range = getCountedRanges(loop)[argument.getArgNumber()];
+    for (AffineExpr lower : translate(range.lower))
+      bound(value) >= lower;
+    for (AffineExpr upper : translate(range.upper))
+      bound(value) < upper;
+  }
+
+  SmallVector<AffineExpr> translate(const AppliedMap &applied) {
+    SmallVector<AffineExpr> operands = llvm::map_to_vector(
+        applied.operands, [&](Value operand) { return getExpr(operand); });
+    unsigned dimCount = applied.map.getNumDims();
+    return llvm::map_to_vector(applied.map.getResults(), [&](AffineExpr expr) {
+      return expr.replaceDimsAndSymbols(
+          ArrayRef(operands).take_front(dimCount),
+          ArrayRef(operands).drop_front(dimCount));
+    });
+  }
+
   unsigned definitions = 0;
 };
 

@@ -14,16 +14,6 @@ using namespace mlir;
 
 namespace tenon {
 
-AppliedMap::AppliedMap(OpFoldResult value) {
-  MLIRContext *context = value.getContext();
-  if (auto operand = dyn_cast<Value>(value)) {
-    map = AffineMap::get(0, 1, getAffineSymbolExpr(0, context));
-    operands.push_back(operand);
-  } else {
-    map = AffineMap::getConstantMap(*getConstantIntValue(value), context);
-  }
-}
-
 SmallVector<CountedRange, 1> getCountedRanges(Operation *loop) {
   auto constant = [&](int64_t value) {
     return AppliedMap(getAsIndexOpFoldResult(loop->getContext(), value));
@@ -145,9 +135,7 @@ RangeFinder::findForArgument(BlockArgument argument) {
 std::optional<ConstantIntRanges> RangeFinder::findForResult(OpResult result) {
   Operation *op = result.getOwner();
   if (isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(op))
-    return findExtreme(
-        {op->getAttrOfType<AffineMapAttr>("map").getValue(), op->getOperands()},
-        isa<affine::AffineMaxOp>(op));
+    return findExtreme(*AppliedMap::of(op), isa<affine::AffineMaxOp>(op));
   if (isa<tensor::DimOp, memref::DimOp>(op)) {
     auto type = cast<ShapedType>(op->getOperand(0).getType());
     std::optional<int64_t> dim = getConstantIntValue(op->getOperand(1));

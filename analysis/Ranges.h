@@ -19,6 +19,11 @@ struct AppliedMap {
   /// One value, of any integer type, or one constant.
   AppliedMap(mlir::OpFoldResult value);
 
+  /// What `op` computes: the map of an `affine.apply`, `min` or `max`, the
+  /// constraints of an `affine.if`, or each result of an
+  /// `affine.linearize_index` or `delinearize_index`. Nothing for other ops.
+  static std::optional<AppliedMap> of(mlir::Operation *op);
+
   AppliedMap with(mlir::AffineExpr result) const {
     return {mlir::AffineMap::get(map.getNumDims(), map.getNumSymbols(), result),
             operands};
@@ -42,6 +47,10 @@ llvm::SmallVector<CountedRange, 1> getCountedRanges(mlir::Operation *loop);
 mlir::ConstantIntRanges inferRange(mlir::Value value);
 /// The range of the first result.
 mlir::ConstantIntRanges inferRange(const AppliedMap &applied);
+
+/// Whether the signed result of an `arith` sum, difference, product or left
+/// shift is exact, by its flags or by the ranges of its operands.
+bool cannotWrap(mlir::Operation *op);
 
 /// Whether the first result of `index` is below the size of a dimension.
 bool isBelowSize(const AppliedMap &index, mlir::Value shaped, unsigned dim);

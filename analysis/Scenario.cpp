@@ -4,6 +4,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IntegerSet.h"
+#include "tenon/analysis/Ranges.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 
@@ -16,6 +18,22 @@ constexpr unsigned shared = 1u << 30;
 constexpr unsigned maxDescribedUnknowns = 128;
 constexpr unsigned maxConditions = 8;
 constexpr size_t maxCases = 256;
+constexpr size_t maxDefinitions = 64;
+
+/// Whether `value` may differ between two moments in one run of `scope`.
+static bool variesIn(Value value, Operation *scope) {
+  llvm::SmallSetVector<Value, 8> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (!isDefinedInside(sources[next], scope))
+      continue;
+    Operation *op = sources[next].getDefiningOp();
+    if (!op || next >= maxDefinitions || !isArithmetic(op))
+      return true;
+    sources.insert_range(op->getOperands());
+  }
+  return false;
+}
 
 Scenario::Execution Scenario::addExecution(Operation *scope) {
   scopes.push_back(scope);
@@ -37,7 +55,7 @@ LinearForm Scenario::unbind(Execution execution, Value inductionVar) {
 
 LinearForm Scenario::bind(Execution execution, unsigned id) {
   bool isOwn = algebra->dependsOn(LinearForm::ofUnknown(id), [&](Value value) {
-    return isDefinedInside(value, scopes[execution]);
+    return variesIn(value, scopes[execution]);
   });
   auto [entry, isNew] =
       unknowns.try_emplace({isOwn ? execution : shared, id}, unknownCount);
@@ -69,8 +87,7 @@ void Scenario::describeValue(Execution execution, Value value,
 
   SmallVector<LinearForm, 2> operands;
   if (isa<affine::AffineMinOp, affine::AffineMaxOp>(op))
-    operands = algebra->of(op->getAttrOfType<AffineMapAttr>("map").getValue(),
-                           op->getOperands());
+    operands = algebra->of(AppliedMap::of(op)->map, op->getOperands());
   else if (isa<arith::MinSIOp, arith::MaxSIOp>(op))
     operands = {algebra->of(op->getOperand(0)), algebra->of(op->getOperand(1))};
   int64_t sign = isa<affine::AffineMinOp, arith::MinSIOp>(op) ? 1 : -1;
@@ -129,23 +146,62 @@ void Scenario::requireCondition(Execution execution, Conjunction condition,
 }
 
 static Conjunction readCondition(affine::AffineIfOp op, IndexAlgebra &algebra) {
-  IntegerSet set = op.getIntegerSet();
-  AffineMap map = AffineMap::get(set.getNumDims(), set.getNumSymbols(),
-                                 set.getConstraints(), op.getContext());
+  auto [map, operands] = *AppliedMap::of(op);
   Conjunction condition;
   for (auto [form, isEquality] :
-       llvm::zip(algebra.of(map, op.getOperands()), set.getEqFlags()))
+       llvm::zip(algebra.of(map, operands), op.getIntegerSet().getEqFlags()))
     (isEquality ? condition.zero : condition.nonNegative).push_back(form);
   return condition;
+}
+
+/// Whether `op` rests on `i64` arithmetic that may wrap. The algebra takes that
+/// not to in a subscript, but a condition may be there to test for it.
+static bool mayRestOnWrap(Operation *op) {
+  llvm::SmallSetVector<Operation *, 8> sources;
+  sources.insert(op);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Operation *source = sources[next];
+    if (next == maxDefinitions ||
+        (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp>(
+             source) &&
+         source->getResult(0).getType().isInteger(64) && !cannotWrap(source)))
+      return true;
+    for (Value operand : source->getOperands())
+      if (Operation *definition = operand.getDefiningOp();
+          definition && isArithmetic(definition))
+        sources.insert(definition);
+  }
+  return false;
+}
+
+static arith::CmpIPredicate toSigned(arith::CmpIPredicate predicate) {
+  using Predicate = arith::CmpIPredicate;
+  switch (predicate) {
+  case Predicate::ult:
+    return Predicate::slt;
+  case Predicate::ule:
+    return Predicate::sle;
+  case Predicate::ugt:
+    return Predicate::sgt;
+  case Predicate::uge:
+    return Predicate::sge;
+  default:
+    return predicate;
+  }
 }
 
 /// `holds` is flipped if the result is the negation of the comparison.
 static std::optional<Conjunction>
 readCondition(arith::CmpIOp compare, IndexAlgebra &algebra, bool &holds) {
   using Predicate = arith::CmpIPredicate;
-  LinearForm excess =
-      algebra.of(compare.getLhs()) - algebra.of(compare.getRhs());
+  if (mayRestOnWrap(compare))
+    return std::nullopt;
+  LinearForm lhs = algebra.of(compare.getLhs());
+  LinearForm rhs = algebra.of(compare.getRhs());
+  LinearForm excess = lhs - rhs;
   Predicate predicate = compare.getPredicate();
+  if (algebra.isNonNegative(lhs) && algebra.isNonNegative(rhs))
+    predicate = toSigned(predicate);
   if (llvm::is_contained({Predicate::ne, Predicate::slt, Predicate::sle},
                          predicate)) {
     holds = !holds;

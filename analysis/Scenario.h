@@ -13,8 +13,8 @@ namespace tenon {
 /// Copy a scenario to ask several questions that start alike.
 class Scenario {
 public:
-  /// One moment in the run of a scope. The values defined inside the scope are
-  /// its own; all executions share the others.
+  /// One moment in the run of a scope. The values that may change inside the
+  /// scope are its own; all executions share the others.
   using Execution = unsigned;
 
   explicit Scenario(IndexAlgebra &algebra) : algebra(&algebra) {}

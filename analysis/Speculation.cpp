@@ -7,7 +7,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IntegerSet.h"
 #include "mlir/IR/Matchers.h"
 #include "tenon/analysis/Poison.h"
 #include "tenon/analysis/Ranges.h"
@@ -103,14 +102,8 @@ static MaybeHazard checkBasis(affine::AffineDelinearizeIndexOp op) {
 }
 
 MaybeHazard findConditionHazard(Operation *conditional) {
-  auto ifOp = dyn_cast<affine::AffineIfOp>(conditional);
-  if (!ifOp)
-    return std::nullopt;
-  IntegerSet set = ifOp.getIntegerSet();
-  return checkDivisors(ifOp,
-                       {AffineMap::get(set.getNumDims(), set.getNumSymbols(),
-                                       set.getConstraints(), set.getContext()),
-                        ifOp->getOperands()});
+  std::optional<AppliedMap> constraints = AppliedMap::of(conditional);
+  return constraints ? checkDivisors(conditional, *constraints) : std::nullopt;
 }
 
 static MaybeHazard checkBranch(Operation *op, ValueRange deciding) {
@@ -196,9 +189,7 @@ MaybeHazard findOwnHazard(Operation *op) {
   if (auto power = dyn_cast<math::IPowIOp>(op))
     return checkPower(power);
   if (isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(op))
-    return checkDivisors(op,
-                         {op->getAttrOfType<AffineMapAttr>("map").getValue(),
-                          op->getOperands()});
+    return checkDivisors(op, *AppliedMap::of(op));
   if (auto delinearize = dyn_cast<affine::AffineDelinearizeIndexOp>(op))
     return checkBasis(delinearize);
   if (isForeignDivision(op))

@@ -25,6 +25,39 @@ Number getFactor(const LinearForm &form, Value inductionVar,
   return form.getCoefficient(algebra.of(inductionVar).terms.front().first);
 }
 
+static bool areTwins(Value a, Value b, IndexAlgebra &algebra) {
+  Operation *first = a.getDefiningOp(), *second = b.getDefiningOp();
+  if (!first || !second || first->getNumResults() != 1 || !isArithmetic(first))
+    return false;
+  return OperationEquivalence::isEquivalentTo(
+      first, second,
+      [&](Value x, Value y) {
+        return success(x.getType() == y.getType() &&
+                       algebra.of(x) == algebra.of(y));
+      },
+      nullptr, OperationEquivalence::IgnoreLocations);
+}
+
+void adoptTwins(InductionRange &range, InductionRange model,
+                IndexAlgebra &algebra) {
+  auto findTwin = [&](unsigned unknown) {
+    Value value = algebra.getAtom(unknown).value;
+    for (const LinearForm &bound :
+         llvm::concat<LinearForm>(model.lower, model.upper))
+      for (unsigned other : llvm::make_first_range(bound.terms))
+        if (Value twin = algebra.getAtom(other).value;
+            value && twin && areTwins(value, twin, algebra))
+          return other;
+    return unknown;
+  };
+  for (LinearForm &bound : llvm::concat<LinearForm>(range.lower, range.upper)) {
+    LinearForm adopted = bound.constant;
+    for (const auto &[unknown, factor] : bound.terms)
+      adopted.add(LinearForm::ofUnknown(findTwin(unknown)), factor);
+    bound = adopted;
+  }
+}
+
 bool IndexInterval::join(const IndexInterval &other) {
   LinearForm below = low - other.low, above = other.high - high;
   if (!below.isConstant() || !above.isConstant())

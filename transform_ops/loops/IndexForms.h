@@ -16,6 +16,12 @@ llvm::SmallVector<LinearForm, 2> getForms(const Subscripts &given,
 LinearForm::Number getFactor(const LinearForm &form, mlir::Value inductionVar,
                              IndexAlgebra &algebra);
 
+/// Puts the bounds of `range` in terms of those values in the bounds of `model`
+/// that like ops compute from the same operands. Each loop that `linalg` is
+/// lowered to, for one, has a `memref.dim` of its own.
+void adoptTwins(InductionRange &range, InductionRange model,
+                IndexAlgebra &algebra);
+
 /// From `low` to `high`, inclusive.
 struct IndexInterval {
   /// Grows to hold `other`. Fails unless their ends differ by constants.

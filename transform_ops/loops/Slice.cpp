@@ -1,6 +1,5 @@
 #include "tenon/transform_ops/loops/Slice.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/transform_ops/loops/IndexForms.h"
 
 #include <cmath>
@@ -142,7 +141,11 @@ bool Proposer::substitute(InductionRange &range, ArrayRef<Cut> cuts) {
 std::optional<Cut> Proposer::divide(CountedLoop loop, CountedLoop host,
                                     bool isReversed, ArrayRef<Cut> earlier) {
   std::optional<InductionRange> own = getRange(loop), other = getRange(host);
-  if (!own || !other || !substitute(*own, earlier))
+  if (!own || !other)
+    return std::nullopt;
+  if (own->lower != other->lower || own->upper != other->upper)
+    adoptTwins(*own, *other, algebra);
+  if (!substitute(*own, earlier))
     return std::nullopt;
   LinearForm index = algebra.of(host.getIndex());
   bool haveOneStep = own->step || other->step

@@ -51,7 +51,7 @@ defm Unroll : Tenon_Rewrite<"unroll", "unroll",
   constant trip count, and a constant step whose product with the factor does
   not fit the loop's type when the trip count is not constant either.
 
-  The induction variable has at most 64 bits, and constants in affine bounds are
+  The induction variable has 2 to 64 bits, and constants in affine bounds are
   at most 2^60. An `affine.for` with several bounds stays affine by getting a
   remainder loop for each pair of them; at most one runs.
 
@@ -172,7 +172,8 @@ defm Vectorize : Tenon_Rewrite<"vectorize", "vectorize",
   other than `for` and `if`.
 
   A vector has at most 4 dimensions and 65536 lanes. Its rows times the loop's
-  ops are at most 100000, and those nest at most 32 deep.
+  ops are at most 100000, and those nest at most 32 deep. Loops have
+  `unroll`'s limits on the induction variable and on affine bounds.
 
   It is safe as a `foreach_match` action.
 }], erasesTarget = true, options = Tenon_VectorizeOptions, produced = [

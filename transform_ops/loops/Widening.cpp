@@ -9,8 +9,9 @@
 #include "mlir/IR/IntegerSet.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
+#include "tenon/analysis/Ranges.h"
 #include "tenon/transform_ops/loops/LaneGroup.h"
-#include "tenon/transform_ops/loops/Unroll.h"
+#include "tenon/transform_ops/loops/Replacement.h"
 #include "tenon/transform_ops/loops/VectorAccess.h"
 #include "tenon/transform_ops/loops/Vectorize.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -154,13 +155,11 @@ Lanes Widening::createCondition(Operation *branch) {
   auto op = dyn_cast<affine::AffineIfOp>(branch);
   if (!op)
     return get(branch->getOperand(0));
-  IntegerSet set = op.getIntegerSet();
-  AffineMap map = AffineMap::get(set.getNumDims(), set.getNumSymbols(),
-                                 set.getConstraints(), set.getContext());
+  auto [map, operands] = *AppliedMap::of(op);
   Lanes zero = Lanes::uniform(arith::ConstantIndexOp::create(b, 0));
   Lanes condition = Lanes::uniform(createNumber(b, b.getI1Type(), 1));
-  for (auto [value, isEquality] :
-       llvm::zip(group.evaluate(map, get(op->getOperands())), set.getEqFlags()))
+  for (auto [value, isEquality] : llvm::zip(group.evaluate(map, get(operands)),
+                                            op.getIntegerSet().getEqFlags()))
     condition = group.apply<arith::AndIOp>(
         group.apply<arith::CmpIOp>(value, zero,
                                    isEquality ? Predicate::eq : Predicate::sge),
@@ -197,13 +196,19 @@ void Widening::emit(Operation *op) {
   if (std::optional<Subscripts> subscripts = Subscripts::of(op);
       subscripts && (subscripts->map || readsVarying(op)))
     return emitAccess(op, *subscripts);
-  if (!isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(op))
+  std::optional<AppliedMap> applied = AppliedMap::of(op);
+  if (!applied)
     return emitComputation(op);
-  AffineMap map = op->getAttrOfType<AffineMapAttr>("map").getValue();
-  Lanes result = isa<affine::AffineMinOp>(op)
-                     ? fold<arith::MinSIOp>(map, op->getOperands())
-                     : fold<arith::MaxSIOp>(map, op->getOperands());
-  lanes[op->getResult(0)] = result;
+  const auto &[map, operands] = *applied;
+  SmallVector<Lanes> results;
+  if (isa<affine::AffineMinOp>(op))
+    results = {fold<arith::MinSIOp>(map, operands)};
+  else if (isa<affine::AffineMaxOp>(op))
+    results = {fold<arith::MaxSIOp>(map, operands)};
+  else
+    results = group.evaluate(map, get(operands));
+  for (auto [original, result] : llvm::zip(op->getResults(), results))
+    lanes[original] = result;
 }
 
 /// Whether `op` makes an index of a signed induction variable. That does not

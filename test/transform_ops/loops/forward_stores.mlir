@@ -150,3 +150,19 @@ func.func @other_thread(%x: i32, %y: i32, %go: !async.token) -> i32 {
   %v = memref.load %t[] : memref<i32>
   return %v : i32
 }
+
+// The branch is taken when the sum wraps.
+// CHECK-LABEL: @tests_for_overflow(
+// CHECK: %[[V:.*]] = memref.load
+// CHECK: return %[[V]]
+func.func @tests_for_overflow(%x: i64, %a: memref<?xi64>, %i: index, %j: index) -> i64 {
+  %one = arith.constant 1 : i64
+  memref.store %x, %a[%i] : memref<?xi64>
+  %next = arith.addi %x, %one : i64
+  %wraps = arith.cmpi slt, %next, %x : i64
+  scf.if %wraps {
+    memref.store %one, %a[%j] : memref<?xi64>
+  }
+  %v = memref.load %a[%i] : memref<?xi64>
+  return %v : i64
+}

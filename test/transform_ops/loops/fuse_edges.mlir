@@ -91,6 +91,46 @@ func.func @unsigned_wraps(%from: i8, %to: i8, %by: i8) {
   return
 }
 
+// Each loop measures the buffer for itself, as those made from linalg ops do.
+// CHECK-LABEL: @measured_twice(
+// CHECK: memref.alloc() : memref<1xindex>
+// CHECK: scf.for
+// CHECK-NOT: scf.for
+// CHECK: return
+func.func @measured_twice(%m: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %m, %c0 : memref<?xindex>
+  %t = memref.alloc(%n) : memref<?xindex>
+  scf.for %i = %c0 to %n step %c1 {
+    memref.store %i, %t[%i] : memref<?xindex>
+  }
+  %zero = arith.constant 0 : index
+  %again = memref.dim %m, %zero : memref<?xindex>
+  scf.for %i = %c0 to %again step %c1 {
+    %v = memref.load %t[%i] : memref<?xindex>
+    vector.print %v : index
+  }
+  return
+}
+
+// CHECK-LABEL: @measures_other_dimension(
+// CHECK-COUNT-2: affine.for
+func.func @measures_other_dimension(%m: memref<?x?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = memref.dim %m, %c0 : memref<?x?xindex>
+  %columns = memref.dim %m, %c1 : memref<?x?xindex>
+  affine.for %i = 0 to %rows {
+    affine.store %i, %m[%i, 0] : memref<?x?xindex>
+  }
+  affine.for %i = 0 to %columns {
+    %v = affine.load %m[%i, 0] : memref<?x?xindex>
+    vector.print %v : index
+  }
+  return
+}
+
 func.func @main() {
   %none = arith.constant 0 : i32
   %three = arith.constant 3 : i32
@@ -103,6 +143,11 @@ func.func @main() {
   call @stencil_in_time_loop(%c5) : (index) -> ()
   call @padded_read(%c5) : (index) -> ()
   call @flat_consumer() : () -> ()
+  %c3 = arith.constant 3 : index
+  %row = memref.alloca(%c5) : memref<?xindex>
+  %grid = memref.alloca(%c5, %c3) : memref<?x?xindex>
+  call @measured_twice(%row) : (memref<?xindex>) -> ()
+  call @measures_other_dimension(%grid) : (memref<?x?xindex>) -> ()
   call @unsigned_wraps(%from, %to, %by) : (i8, i8, i8) -> ()
   return
 }

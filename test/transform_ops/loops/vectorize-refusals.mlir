@@ -34,6 +34,43 @@ func.func @memory(%a: !m, %b: !m, %x: i32) {
   return
 }
 
+func.func @wrapping(%a: !m, %x: i32) {
+  %k7 = arith.constant 7 : i8
+  %c0 = arith.constant 0 : index
+  // The shifted index is 0 in every other iteration.
+  // expected-warning @below {{iterations in one vector depend on each other}}
+  affine.for %i = 0 to 32 {
+    %narrow = arith.index_cast %i : index to i8
+    %shifted = arith.shli %narrow, %k7 : i8
+    %j = arith.index_castui %shifted : i8 to index
+    // expected-note @below {{which this may then read}}
+    %v = memref.load %a[%j] : !m
+    // expected-note @below {{this may write an element}}
+    memref.store %x, %a[%j] : !m
+  } {plain}
+  // expected-warning @below {{iterations in one vector depend on each other}}
+  affine.for %i = 0 to 32 {
+    %narrow = arith.index_cast %i : index to i2
+    %j = arith.index_castui %narrow : i2 to index
+    // expected-note @below {{which this may then read}}
+    %v = memref.load %a[%j] : !m
+    // expected-note @below {{this may write an element}}
+    memref.store %x, %a[%j] : !m
+  } {plain}
+  // Without its sign, a negative index is above zero.
+  // expected-warning @below {{iterations in one vector depend on each other}}
+  affine.for %i = -32 to 0 {
+    %is_above = arith.cmpi ugt, %i, %c0 : index
+    scf.if %is_above {
+      // expected-note @below {{which this may then read}}
+      %v = affine.load %a[0] : !m
+      // expected-note @below {{this may write an element}}
+      affine.store %x, %a[0] : !m
+    }
+  } {plain}
+  return
+}
+
 func.func @carried(%a: !m, %x: i32, %f: f32, %t: tensor<4xi32>) {
   // expected-warning @below {{a float reduction would be reordered; 'fastmath<reassoc>' or the option 'reassociate' allows that}}
   %0 = affine.for %i = 0 to 32 iter_args(%s = %f) -> f32 {
