@@ -56,6 +56,12 @@ def transfer_rows(rows):
     return rewrite("lower_transfer %op", read, "%n: index, %x: f32, %m: memref<?x?xf32>")
 
 
+@refuses("65536", 65536, 65537, 2**40)
+def transfer_lanes(lanes):
+    read = f"%v = vector.transfer_read %m[%n], %x {{target}} : memref<?xf32>, vector<{lanes}xf32>"
+    return rewrite("lower_transfer %op", read)
+
+
 @refuses("4096", 4096, 4097, 2**40)
 def vector_pieces(pieces):
     vector = f"vector<{pieces}x8xf32>"
