@@ -202,7 +202,12 @@ Verdict<Sink::Plan> Sink::analyze(Operation *target, const Options &) {
     return refuseKind(target, "a conditional");
   if (!target->getParentOp() || !mayChange(target->getParentOp()))
     return refuseTopLevel();
-  return Planner(*this).run(target);
+  Verdict<Plan> plan = Planner(*this).run(target);
+  if (!plan.isRefused())
+    accepted.insert(target);
+  else if (accepted.erase(target))
+    return Plan{};
+  return plan;
 }
 
 void Sink::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {

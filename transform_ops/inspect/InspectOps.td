@@ -144,4 +144,4 @@ defm Independent : Tenon_Matcher<"independent",
   `transform.tenon.match.parallel`. Ops between the two are not considered.
 }], options = (ins
     Tenon_Flag<"Take buffers not to overlap where `split_on_disjoint` could test it.">:$assume_disjoint),
-  handles = [Tenon_Handle<"of", "The ops to compare each target with.">]>;
+  handles = [Tenon_Handle<"of", "The ops to compare each target with. With none, every target matches.">]>;
