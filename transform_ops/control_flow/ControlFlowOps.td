@@ -259,8 +259,9 @@ defm Unswitch : Tenon_Rewrite<"unswitch", "unswitch",
   branch, or after an op that may not return, it is refused without `freeze`.
 
   It also refuses if no condition is invariant and safe to compute before the
-  loop, or if the copies are over the budget. It gives a loop up after 16 of its
-  invariant conditionals are refused.
+  loop, if the copies are over the budget, or if it would copy a barrier or
+  another collective op while threads may differ on the condition. It gives a
+  loop up after 16 of its invariant conditionals are refused.
 
   It is safe as a `foreach_match` action if the target is a loop.
 }], erasesTarget = true, options = (ins

@@ -1,6 +1,7 @@
 #include "tenon/transform_ops/control_flow/Lift.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tenon/analysis/AffineSymbols.h"
 #include "tenon/analysis/Dependence.h"
 #include "tenon/transform_ops/control_flow/Nest.h"
 
@@ -266,7 +267,7 @@ void Lift::apply(RewriterBase &rewriter) const {
     rewriter.moveOpBefore(move.op, move.before);
   SmallVector<Operation *> users;
   for (const Move &move : moves)
-    if (move.op->getParentOp()->hasTrait<OpTrait::AffineScope>())
+    if (isAffineTopLevel(move.op->getBlock()))
       llvm::append_range(users, move.op->getUsers());
   repairAffineSymbols(rewriter, std::move(users));
 }

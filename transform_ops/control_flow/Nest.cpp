@@ -1,10 +1,10 @@
 #include "tenon/transform_ops/control_flow/Nest.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tenon/analysis/AffineSymbols.h"
 #include "tenon/analysis/Ranges.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
 
@@ -147,18 +147,6 @@ static bool mayYieldSymbols(Value value) {
   return isa<IndexType, BaseMemRefType, TensorType>(value.getType());
 }
 
-static bool isAtTopLevel(Operation *op) {
-  Operation *parent = op->getParentOp();
-  return parent && parent->hasTrait<OpTrait::AffineScope>();
-}
-
-static bool takesOnlyValidIndices(Operation *op) {
-  return isa_and_present<affine::AffineDialect>(op->getDialect()) &&
-         !isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp,
-              affine::AffineLinearizeIndexOp, affine::AffineDelinearizeIndexOp,
-              affine::AffineYieldOp>(op);
-}
-
 static bool mayFeedAffineOp(Operation *op) {
   llvm::SmallSetVector<Operation *, 8> derived;
   derived.insert(op);
@@ -168,7 +156,7 @@ static bool mayFeedAffineOp(Operation *op) {
          llvm::make_filter_range(derived[next]->getResults(), mayYieldSymbols))
       for (Operation *user : result.getUsers()) {
         if (++uses > maxSymbolUses ||
-            (result.getType().isIndex() && takesOnlyValidIndices(user)))
+            llvm::is_contained(getAffineOperands(user), result))
           return true;
         derived.insert(user);
       }
@@ -183,27 +171,13 @@ static bool isIndexArithmetic(Operation *op) {
 }
 
 bool losesSymbolIfNested(Operation *op) {
-  return isAtTopLevel(op) && !isIndexArithmetic(op) && mayFeedAffineOp(op);
+  return isAffineTopLevel(op->getBlock()) && !isIndexArithmetic(op) &&
+         mayFeedAffineOp(op);
 }
 
 bool losesSymbolIfReplaced(Operation *op) {
-  return !isAtTopLevel(op) && mayFeedAffineOp(op) && isIndexArithmetic(op);
-}
-
-static void hideDimensions(RewriterBase &rewriter,
-                           affine::AffineApplyOp apply) {
-  for (OpOperand &symbol :
-       apply->getOpOperands().drop_front(apply.getMap().getNumDims())) {
-    if (affine::isValidSymbol(symbol.get()) ||
-        !affine::isValidDim(symbol.get()))
-      continue;
-    Location loc = apply.getLoc();
-    rewriter.setInsertionPoint(apply);
-    Value hidden =
-        arith::AddIOp::create(rewriter, loc, symbol.get(),
-                              arith::ConstantIndexOp::create(rewriter, loc, 0));
-    rewriter.modifyOpInPlace(apply, [&] { symbol.set(hidden); });
-  }
+  return !isAffineTopLevel(op->getBlock()) && mayFeedAffineOp(op) &&
+         isIndexArithmetic(op);
 }
 
 void repairAffineSymbols(RewriterBase &rewriter,
@@ -211,10 +185,10 @@ void repairAffineSymbols(RewriterBase &rewriter,
   llvm::SetVector<Operation *> changed(users.begin(), users.end());
   for (size_t next = 0; next < changed.size(); ++next) {
     Operation *op = changed[next];
-    if (isAtTopLevel(op))
+    if (isAffineTopLevel(op->getBlock()))
       continue;
     if (auto apply = dyn_cast<affine::AffineApplyOp>(op))
-      hideDimensions(rewriter, apply);
+      mendAffineApply(rewriter, apply);
     for (Value result : op->getResults())
       if (!op->getNumRegions() && mayYieldSymbols(result))
         changed.insert_range(result.getUsers());

@@ -65,17 +65,13 @@ private:
   llvm::DenseMap<mlir::Operation *, std::unique_ptr<EffectSummary>> summaries;
 };
 
-// An index is a valid affine symbol if it is defined at the top level of its
-// function, or computed from symbols alone. So to move an op can change that.
-
 /// Whether an affine op may become invalid if `op` moves into a region.
 bool losesSymbolIfNested(mlir::Operation *op);
 /// The same, if another op in its place gives its results.
 bool losesSymbolIfReplaced(mlir::Operation *op);
 
 /// Call this with the ops whose operands have been replaced or have moved up.
-/// `affine.apply` takes any index as a symbol, unless it is a valid dimension,
-/// which some of those may have become.
+/// It calls `mendAffineApply` for them and for what derives from them.
 void repairAffineSymbols(mlir::RewriterBase &rewriter,
                          llvm::SmallVector<mlir::Operation *> users);
 

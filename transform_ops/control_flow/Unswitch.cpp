@@ -5,7 +5,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
-#include "tenon/analysis/Poison.h"
+#include "tenon/analysis/Collective.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
 
 using namespace mlir;
@@ -149,6 +149,11 @@ Verdict<Unswitch::Plan> Unswitch::choose(Operation *loop,
     if (losesSymbolIfReplaced(conditional) || losesSymbolIfReplaced(loop))
       return refuse("a result would no longer be a valid affine symbol")
           .note(conditional, "the conditional is here");
+    if (std::optional<Refusal> collective =
+            checkNoCollective(loop, /*skipped=*/conditional);
+        collective && !hasUniformOperands(conditional))
+      return std::move(*collective)
+          .note(conditional, "threads may differ on this condition");
     Verdict<Shield> shield = findShield(loop, conditional, options);
     if (shield.isRefused())
       return shield.takeRefusal();

@@ -1,38 +1,37 @@
 #include "tenon/transform_ops/specialize/AffineOperands.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/ShapedOpInterfaces.h"
+#include "tenon/analysis/AffineSymbols.h"
 
 using namespace mlir;
 using namespace mlir::affine;
 
 namespace tenon {
 
-bool needsAffineOperands(Operation *op) {
-  return isa<AffineForOp, AffineIfOp, AffineParallelOp, AffineReadOpInterface,
-             AffineWriteOpInterface, AffinePrefetchOp, AffineDmaStartOp,
-             AffineDmaWaitOp>(op);
-}
-
-static SmallVector<Value> getAffineOperands(Operation *op) {
-  if (!needsAffineOperands(op))
-    return {};
-  OperandRange operands = op->getOperands();
-  if (auto loop = dyn_cast<AffineForOp>(op))
-    operands = loop.getControlOperands();
-  else if (auto write = dyn_cast<AffineWriteOpInterface>(op))
-    operands = write.getMapOperands();
-  return llvm::filter_to_vector(
-      operands, [](Value operand) { return operand.getType().isIndex(); });
-}
-
-static bool isAtTopLevel(const Span &span) {
-  return span.getBlock()->getParentOp()->hasTrait<OpTrait::AffineScope>();
+/// Adds the indices on which it depends whether `dim` is a symbol. Fails if it
+/// is one for measuring a value at the top level of `span`.
+static LogicalResult addSizes(ShapedDimOpInterface dim, const Span &span,
+                              SmallVectorImpl<Value> &pending) {
+  Value shaped = dim.getShapedValue();
+  if (!span.contains(shaped))
+    return success();
+  while (shaped.getParentRegion() != span.getBlock()->getParent()) {
+    Operation *definition = shaped.getDefiningOp();
+    if (!definition)
+      break;
+    if (!isa<memref::CastOp>(definition)) {
+      llvm::copy_if(definition->getOperands(), std::back_inserter(pending),
+                    [](Value operand) { return operand.getType().isIndex(); });
+      return success();
+    }
+    shaped = definition->getOperand(0);
+  }
+  return success(!span.contains(shaped));
 }
 
 Operation *findUserOfTopLevelSymbol(const Span &span) {
-  if (!isAtTopLevel(span))
+  if (!isAffineTopLevel(span.getBlock()))
     return nullptr;
   Region *scope = span.getBlock()->getParent();
   DenseSet<Value> seen;
@@ -49,7 +48,7 @@ Operation *findUserOfTopLevelSymbol(const Span &span) {
         if (value.getParentRegion() == scope)
           return true;
       } else if (auto dim = dyn_cast<ShapedDimOpInterface>(definition)) {
-        if (span.contains(dim.getShapedValue()))
+        if (failed(addSizes(dim, span, pending)))
           return true;
       } else if (isPure(definition)) {
         llvm::append_range(pending, definition->getOperands());
@@ -62,7 +61,7 @@ Operation *findUserOfTopLevelSymbol(const Span &span) {
 }
 
 std::optional<Refusal> checkResultsMayBeOpaque(const Span &span) {
-  if (isAtTopLevel(span))
+  if (isAffineTopLevel(span.getBlock()))
     return std::nullopt;
   llvm::SetVector<Value> affected;
   affected.insert_range(span.getResults());
@@ -85,20 +84,7 @@ std::optional<Refusal> checkResultsMayBeOpaque(const Span &span) {
 }
 
 void mendAffineApplies(RewriterBase &rewriter, Operation *root) {
-  root->walk([&](AffineApplyOp apply) {
-    unsigned dimCount = apply.getAffineMap().getNumDims();
-    for (OpOperand &symbol : apply->getOpOperands().drop_front(dimCount)) {
-      Region *scope = getAffineScope(apply);
-      if (isValidSymbol(symbol.get(), scope) ||
-          !isValidDim(symbol.get(), scope))
-        continue;
-      rewriter.setInsertionPoint(apply);
-      Value zero = arith::ConstantIndexOp::create(rewriter, apply.getLoc(), 0);
-      Value plain =
-          arith::AddIOp::create(rewriter, apply.getLoc(), symbol.get(), zero);
-      rewriter.modifyOpInPlace(apply, [&] { symbol.set(plain); });
-    }
-  });
+  root->walk([&](AffineApplyOp apply) { mendAffineApply(rewriter, apply); });
 }
 
 } // namespace tenon

@@ -1,5 +1,4 @@
-// Whether an index is a valid affine symbol depends on where it is defined, so
-// moving code can make affine ops invalid.
+// What moving a span does to the affine ops in it and after it.
 
 #ifndef TENON_TRANSFORM_OPS_SPECIALIZE_AFFINEOPERANDS_H
 #define TENON_TRANSFORM_OPS_SPECIALIZE_AFFINEOPERANDS_H
@@ -8,9 +7,6 @@
 
 namespace tenon {
 
-/// Whether the indices that `op` takes must be affine dimensions or symbols.
-bool needsAffineOperands(mlir::Operation *op);
-
 /// An op of `span` that would lose a symbol if the span were nested in a
 /// region, or null.
 mlir::Operation *findUserOfTopLevelSymbol(const Span &span);
@@ -18,9 +14,7 @@ mlir::Operation *findUserOfTopLevelSymbol(const Span &span);
 /// Says which later op needs a result of `span` to stay affine, if any does.
 std::optional<Refusal> checkResultsMayBeOpaque(const Span &span);
 
-/// `affine.apply` takes any index as a symbol except an affine dimension, which
-/// an index can become when what it is computed from turns into a symbol. This
-/// mends such ops in `root`.
+/// Calls `mendAffineApply` for all of `root`.
 void mendAffineApplies(mlir::RewriterBase &rewriter, mlir::Operation *root);
 
 } // namespace tenon

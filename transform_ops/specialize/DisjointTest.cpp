@@ -12,7 +12,7 @@ namespace tenon {
 namespace {
 
 /// The address of a memref's lowest byte, and the one after its highest.
-struct Span {
+struct Addresses {
   Value begin, end;
 };
 
@@ -49,7 +49,7 @@ struct Calculator {
     return emit<arith::MulIOp>(a, b);
   }
 
-  Span getSpan(Value memref);
+  Addresses getAddresses(Value memref);
 
   OpBuilder &builder;
   Location location;
@@ -57,7 +57,7 @@ struct Calculator {
 
 } // namespace
 
-Span Calculator::getSpan(Value memref) {
+Addresses Calculator::getAddresses(Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   memref::ExtractStridedMetadataOp metadata;
   auto getMetadata = [&] {
@@ -99,15 +99,15 @@ Span Calculator::getSpan(Value memref) {
 Value buildDisjointTest(OpBuilder &builder, Location location,
                         ArrayRef<std::pair<Value, Value>> pairs) {
   Calculator calculator{builder, location};
-  DenseMap<Value, Span> spans;
+  DenseMap<Value, Addresses> addresses;
   for (auto [a, b] : pairs)
     for (Value memref : {a, b})
-      if (!spans.contains(memref))
-        spans[memref] = calculator.getSpan(memref);
+      if (!addresses.contains(memref))
+        addresses[memref] = calculator.getAddresses(memref);
 
   auto isBelow = [&](Value a, Value b) -> Value {
     return arith::CmpIOp::create(builder, location, arith::CmpIPredicate::ule,
-                                 spans[a].end, spans[b].begin);
+                                 addresses[a].end, addresses[b].begin);
   };
   Value all;
   for (auto [a, b] : pairs) {

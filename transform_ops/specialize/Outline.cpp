@@ -15,19 +15,11 @@ void Outline::Options::read(OptionReader &reader) {
     reader.reject("arm", "can't be combined with 'through'");
 }
 
-static Verdict<Span> findRun(Operation *first, Operation *last) {
-  if (std::optional<Refusal> refusal = checkTakesControlFlow(first->getBlock()))
-    return std::move(*refusal);
-  SmallVector<Operation *> run{first};
-  while (run.back() != last && run.back()->getNextNode())
-    run.push_back(run.back()->getNextNode());
-  if (run.back() != last)
-    return refuse("'through' is not a later op in the target's block")
-        .note(last, "it names this op");
-  if (!last->getNextNode())
-    return refuse("a terminator must stay in its block")
-        .note(last, "the terminator is here");
-  return Span(run, last->getNextNode());
+static Verdict<Span> findSpan(Operation *first, Operation *last) {
+  Verdict<SmallVector<Operation *>> run = findRun(first, last);
+  if (run.isRefused())
+    return run.takeRefusal();
+  return Span(*run, last->getNextNode());
 }
 
 static Verdict<Span> findArm(Operation *target, int64_t position) {
@@ -43,14 +35,15 @@ static Verdict<Span> findArm(Operation *target, int64_t position) {
   Region &arm = *arms[position];
   if (arm.empty() || llvm::hasSingleElement(arm.front()))
     return refuse("arm {0} is empty", position);
-  return findRun(&arm.front().front(), arm.front().back().getPrevNode());
+  return findSpan(&arm.front().front(), arm.front().back().getPrevNode());
 }
 
 Verdict<Outline::Plan> Outline::analyze(Operation *target,
                                         const Options &options) {
   Verdict<Span> span =
-      options.arm ? findArm(target, *options.arm)
-                  : findRun(target, options.through ? options.through : target);
+      options.arm
+          ? findArm(target, *options.arm)
+          : findSpan(target, options.through ? options.through : target);
   if (span.isRefused())
     return span.takeRefusal();
   if (span->getOps().empty())

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/RegionKindInterface.h"
+#include "tenon/analysis/Collective.h"
 #include "tenon/analysis/FixedBody.h"
 
 #include <numeric>
@@ -24,6 +25,21 @@ std::optional<Refusal> checkTakesControlFlow(Block *block) {
                   owner->getName())
         .note(owner, "the target is in this op");
   return std::nullopt;
+}
+
+Verdict<SmallVector<Operation *>> findRun(Operation *first, Operation *last) {
+  if (std::optional<Refusal> refusal = checkTakesControlFlow(first->getBlock()))
+    return std::move(*refusal);
+  SmallVector<Operation *> run{first};
+  while (run.back() != last && run.back()->getNextNode())
+    run.push_back(run.back()->getNextNode());
+  if (run.back() != last)
+    return refuse("'through' is not a later op in the target's block")
+        .note(last, "it names this op");
+  if (!last->getNextNode())
+    return refuse("a terminator must stay in its block")
+        .note(last, "the terminator is here");
+  return run;
 }
 
 bool isTiedToFunction(Operation *op) {
@@ -177,14 +193,6 @@ Operation *Span::findOp(function_ref<bool(Operation *)> predicate) const {
   return found;
 }
 
-/// The op around `block` whose region a team of threads runs together.
-static Operation *findTeam(Block *block) {
-  Operation *op = block->getParentOp();
-  while (op && !hasPrefix(op, {"gpu.", "omp.", "acc."}))
-    op = op->getParentOp();
-  return op;
-}
-
 /// Only an unreachable block may use a value before defining it, and the code
 /// would be reachable in a region or a function of its own.
 static bool isOutOfOrder(Operation *op) {
@@ -211,22 +219,7 @@ std::optional<Refusal> Span::checkMovable() const {
   for (Operation *op : ops)
     if (op->hasAttr(SymbolTable::getSymbolAttrName()))
       return refuse("the code defines a symbol").note(op, "it is defined here");
-
-  // Threads that take different branches would wait at different barriers.
-  bool isInTeam = findTeam(block);
-  Operation *collective = findOp([&](Operation *op) {
-    if (auto call = dyn_cast<LLVM::CallOp>(op); call && call.getConvergent())
-      return true;
-    return isInTeam && !op->hasTrait<OpTrait::IsTerminator>() &&
-           hasPrefix(op, {"gpu.", "omp.", "acc.", "nvvm.", "nvgpu.", "rocdl.",
-                          "amdgpu."}) &&
-           (op->getNumRegions() != 0 || !isPure(op));
-  });
-  if (collective)
-    return refuse("'{0}' may need all threads to reach it together",
-                  collective->getName())
-        .note(collective, "it is here");
-  return std::nullopt;
+  return checkNoCollective(getOps());
 }
 
 static Block *appendBlock(RewriterBase &rewriter, Region &region,

@@ -79,6 +79,11 @@ private:
 /// Says why `block` can't take a branch or a call, if so.
 std::optional<Refusal> checkTakesControlFlow(mlir::Block *block);
 
+/// The ops from `first` through `last`, if a branch or a call can take their
+/// place.
+Verdict<llvm::SmallVector<mlir::Operation *>> findRun(mlir::Operation *first,
+                                                      mlir::Operation *last);
+
 /// Whether `op` means something only in the function that it is in.
 bool isTiedToFunction(mlir::Operation *op);
 

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "tenon/analysis/AffineSymbols.h"
 #include "tenon/interfaces/PinnableTypeInterface.h"
 #include "tenon/transform_ops/specialize/AffineOperands.h"
 

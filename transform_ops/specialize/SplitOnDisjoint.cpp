@@ -1,12 +1,13 @@
 #include "tenon/transform_ops/specialize/SplitOnDisjoint.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "tenon/analysis/Elements.h"
 #include "tenon/analysis/Overlap.h"
+#include "tenon/analysis/Speculation.h"
+#include "tenon/transform_ops/specialize/AffineOperands.h"
 #include "tenon/transform_ops/specialize/DisjointTest.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -16,63 +17,43 @@ namespace tenon {
 
 using Plan = SplitOnDisjoint::Plan;
 
-static bool isCopied(Operation *op, const Plan &plan) {
-  return op &&
-         plan.ops.contains(plan.ops[0]->getBlock()->findAncestorOpInBlock(*op));
+/// Whether `op` does no harm by running, even if the program would have stopped
+/// before it.
+static bool mayAlwaysRun(Operation *op) {
+  if (isa<memref::AllocOp, memref::AllocaOp>(op))
+    return op->getNumOperands() == 0;
+  return !findOwnHazard(op);
 }
 
-static bool isDefinedInCopy(Value value, const Plan &plan) {
-  Operation *op = value.getDefiningOp();
-  return isCopied(op ? op : value.getParentBlock()->getParentOp(), plan);
-}
-
-static std::optional<Refusal> findOps(Operation *first, Operation *last,
-                                      Plan &plan) {
-  plan.ops.insert(first);
-  for (Operation *op = first; op != last;) {
-    if (!(op = op->getNextNode()))
-      return refuse("'through' does not follow the target in its block")
-          .note(first, "the target is here")
-          .note(last, "'through' is here");
-    bool needsNoCopy = op != last && !op->getNumRegions() &&
-                       (isMemoryEffectFree(op) ||
-                        isa<memref::AllocOp, memref::AllocaOp>(op)) &&
-                       llvm::none_of(op->getOperands(), [&](Value operand) {
-                         return plan.ops.contains(operand.getDefiningOp());
-                       });
+/// Divides `run` into the ops to copy and those that can go ahead of the test.
+static Plan divideRun(ArrayRef<Operation *> run, Effects &effects) {
+  llvm::SetVector<Operation *> copied;
+  copied.insert(run.front());
+  SmallVector<Operation *> ahead;
+  size_t scanned = 0;
+  bool mayHaveStopped = false;
+  auto isSureToRun = [&] {
+    while (!mayHaveStopped && scanned < copied.size())
+      mayHaveStopped = effects.summarize(copied[scanned++]).mayNotReturn;
+    return !mayHaveStopped;
+  };
+  for (Operation *op : run.drop_front()) {
+    bool needsNoCopy =
+        !op->getNumRegions() &&
+        (isMemoryEffectFree(op) ||
+         isa<memref::AllocOp, memref::AllocaOp>(op)) &&
+        llvm::none_of(op->getOperands(),
+                      [&](Value operand) {
+                        return copied.contains(operand.getDefiningOp());
+                      }) &&
+        (mayAlwaysRun(op) || isSureToRun());
     if (needsNoCopy)
-      plan.ahead.push_back(op);
+      ahead.push_back(op);
     else
-      plan.ops.insert(op);
+      copied.insert(op);
   }
-  if (last->mightHaveTrait<OpTrait::IsTerminator>() && !last->getNextNode())
-    return refuse("a terminator cannot move into a branch")
-        .note(last, "this ends its block");
-  return std::nullopt;
-}
-
-/// A value is an affine symbol by being at the top of its function, and is no
-/// longer one inside a branch.
-static std::optional<Refusal> checkAffineSymbols(const Plan &plan) {
-  if (!plan.ops[0]->getParentOp()->hasTrait<OpTrait::AffineScope>())
-    return std::nullopt;
-  llvm::SetVector<Operation *> sources(plan.ops.begin(), plan.ops.end());
-  for (size_t next = 0; next < sources.size(); ++next)
-    for (Operation *user : sources[next]->getUsers()) {
-      if (!isCopied(user, plan))
-        continue;
-      if (isa_and_present<affine::AffineDialect>(user->getDialect()) &&
-          llvm::any_of(user->getOperands(), [&](Value operand) {
-            return operand.getType().isIndex() &&
-                   operand.getDefiningOp() == sources[next];
-          }))
-        return refuse("an affine op would lose a symbol inside the branch")
-            .note(sources[next], "the symbol is defined here")
-            .note(user, "and used here");
-      if (isPure(user))
-        sources.insert(user);
-    }
-  return std::nullopt;
+  return {Span(copied.getArrayRef(), run.back()->getNextNode()),
+          std::move(ahead)};
 }
 
 /// Memrefs, each with whether it is written.
@@ -107,12 +88,12 @@ static void choose(const Candidates &candidates, Aliasing &aliasing,
 
 static void chooseTested(Plan &plan, Effects &effects) {
   Candidates views;
-  for (Operation *op : plan.ops)
+  for (Operation *op : plan.span.getOps())
     for (const Access &access : collectAccesses(op, effects)) {
       Value view = access.memref;
-      if (!view || isDefinedInCopy(getEnclosingMemref(view), plan))
+      if (!view || plan.span.contains(getEnclosingMemref(view)))
         continue;
-      while (isDefinedInCopy(view, plan))
+      while (plan.span.contains(view))
         view = getViewSource(view);
       plan.used.insert(view);
       views[view] |= access.writes;
@@ -162,11 +143,19 @@ Verdict<Plan> SplitOnDisjoint::analyze(Operation *target,
     return refuse("the target is not inside a function");
   if (!mayChange(target->getParentOp()))
     return refuse("the branch would be outside the script's payload");
-  Plan plan;
-  if (auto refusal =
-          findOps(target, options.through ? options.through : target, plan))
+  Verdict<SmallVector<Operation *>> run =
+      findRun(target, options.through ? options.through : target);
+  if (run.isRefused())
+    return run.takeRefusal();
+  Plan plan = divideRun(*run, effects);
+  if (!plan.span.contains(target))
+    return refuse("'{0}' must stay where it is", target->getName());
+  if (std::optional<Refusal> refusal = plan.span.checkMovable())
     return std::move(*refusal);
-  if (auto refusal = checkAffineSymbols(plan))
+  if (Operation *user = findUserOfTopLevelSymbol(plan.span))
+    return refuse("an affine op would lose a symbol inside the branch")
+        .note(user, "this op needs one that the copied code defines");
+  if (std::optional<Refusal> refusal = checkResultsMayBeOpaque(plan.span))
     return std::move(*refusal);
 
   chooseTested(plan, effects);
@@ -184,17 +173,17 @@ Verdict<Plan> SplitOnDisjoint::analyze(Operation *target,
 
 void SplitOnDisjoint::getFootprint(Operation *, const Plan &plan,
                                    SmallVectorImpl<Operation *> &footprint) {
-  llvm::append_range(footprint, plan.ops);
+  llvm::append_range(footprint, plan.span.getOps());
 }
 
 /// The ops of `plan`, between the allocation and the release of the temporaries
 /// that only they use. A copy with temporaries of its own can shrink them.
 static SmallVector<Operation *> addTemporaries(const Plan &plan) {
   SmallVector<Operation *> ops, releases;
-  Block *block = plan.ops[0]->getBlock();
+  Block *block = plan.span.getBlock();
   for (Value memref : plan.used) {
     Operation *alloc = memref.getDefiningOp();
-    if (plan.ops.size() == 1 ||
+    if (plan.span.getOps().size() == 1 ||
         !isa_and_present<memref::AllocOp, memref::AllocaOp>(alloc) ||
         alloc->getBlock() != block ||
         !llvm::all_of(memref.getUsers(), [&](Operation *user) {
@@ -202,14 +191,14 @@ static SmallVector<Operation *> addTemporaries(const Plan &plan) {
             return user->getBlock() == block;
           std::optional<Subscripts> access = Subscripts::of(user);
           return access && access->memref->get() == memref &&
-                 isCopied(user, plan);
+                 plan.span.contains(user);
         }))
       continue;
     ops.push_back(alloc);
     llvm::copy_if(memref.getUsers(), std::back_inserter(releases),
-                  [&](Operation *user) { return !isCopied(user, plan); });
+                  [&](Operation *user) { return !plan.span.contains(user); });
   }
-  llvm::append_range(ops, plan.ops);
+  llvm::append_range(ops, plan.span.getOps());
   llvm::append_range(ops, releases);
   return ops;
 }
@@ -238,12 +227,11 @@ static void keepOriginalMemrefs(Operation *original, const Plan &plan,
     if (!isa<memref::DimOp, memref::DeallocOp>(op))
       return;
     Value memref = op->getOperand(0);
-    while (isDefinedInCopy(memref, plan) &&
-           memref.getDefiningOp<memref::CastOp>())
+    while (plan.span.contains(memref) && memref.getDefiningOp<memref::CastOp>())
       memref = getViewSource(memref);
     Value promised = mapping.lookupOrNull(memref);
-    if (!promised || isDefinedInCopy(memref, plan) ||
-        !getViewSource(promised) || !isa<MemRefType>(memref.getType()))
+    if (!promised || plan.span.contains(memref) || !getViewSource(promised) ||
+        !isa<MemRefType>(memref.getType()))
       return;
     Operation *copy = mapping.lookup(op);
     rewriter.modifyOpInPlace(copy, [&] { copy->setOperand(0, memref); });
@@ -252,18 +240,11 @@ static void keepOriginalMemrefs(Operation *original, const Plan &plan,
 
 void SplitOnDisjoint::commit(Plan &plan, RewriterBase &rewriter,
                              Produced &produced) {
-  Operation *target = plan.ops[0];
+  Operation *target = plan.span.getOps().front();
   Location location = target->getLoc();
   for (Operation *op : plan.ahead)
     rewriter.moveOpBefore(op, target);
-  SmallVector<Value> results;
-  for (Operation *op : plan.ops)
-    llvm::copy_if(op->getResults(), std::back_inserter(results),
-                  [&](Value result) {
-                    return llvm::any_of(result.getUsers(), [&](Operation *use) {
-                      return !isCopied(use, plan);
-                    });
-                  });
+  ArrayRef<Value> results = plan.span.getResults();
   SmallVector<Operation *> ops = addTemporaries(plan);
 
   rewriter.setInsertionPoint(target);
@@ -274,7 +255,7 @@ void SplitOnDisjoint::commit(Plan &plan, RewriterBase &rewriter,
                         /*addElseBlock=*/true);
   for (auto [result, merged] : llvm::zip(results, guard.getResults()))
     rewriter.replaceUsesWithIf(result, merged, [&](OpOperand &use) {
-      return !isCopied(use.getOwner(), plan);
+      return !plan.span.contains(use.getOwner());
     });
 
   rewriter.setInsertionPointToEnd(guard.thenBlock());

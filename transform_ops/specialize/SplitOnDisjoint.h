@@ -4,7 +4,7 @@
 #define TENON_TRANSFORM_OPS_SPECIALIZE_SPLITONDISJOINT_H
 
 #include "tenon/analysis/Effects.h"
-#include "llvm/ADT/SetVector.h"
+#include "tenon/transform_ops/specialize/Span.h"
 
 namespace tenon {
 
@@ -19,14 +19,14 @@ public:
   };
 
   struct Plan {
-    /// The ops to copy, in order. The first is the target.
-    llvm::SetVector<mlir::Operation *> ops;
+    /// The ops to copy. The first is the target.
+    Span span;
     /// Ops between those that need no copy, and go ahead of the test.
     llvm::SmallVector<mlir::Operation *> ahead;
     llvm::SmallVector<mlir::Value> tested;
     /// The pairs of `tested` that are not already known to be disjoint.
     llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> pairs;
-    /// The memrefs from outside that `ops` access.
+    /// The memrefs from outside that `span` accesses.
     llvm::SetVector<mlir::Value> used;
   };
 

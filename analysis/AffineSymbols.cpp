@@ -1,0 +1,47 @@
+#include "tenon/analysis/AffineSymbols.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+
+namespace tenon {
+
+bool isAffineTopLevel(Block *block) {
+  Operation *owner = block ? block->getParentOp() : nullptr;
+  return owner && owner->hasTrait<OpTrait::AffineScope>();
+}
+
+bool needsAffineOperands(Operation *op) {
+  return isa<AffineForOp, AffineIfOp, AffineParallelOp, AffineReadOpInterface,
+             AffineWriteOpInterface, AffinePrefetchOp, AffineDmaStartOp,
+             AffineDmaWaitOp>(op);
+}
+
+SmallVector<Value> getAffineOperands(Operation *op) {
+  if (!needsAffineOperands(op))
+    return {};
+  OperandRange operands = op->getOperands();
+  if (auto loop = dyn_cast<AffineForOp>(op))
+    operands = loop.getControlOperands();
+  else if (auto write = dyn_cast<AffineWriteOpInterface>(op))
+    operands = write.getMapOperands();
+  return llvm::filter_to_vector(
+      operands, [](Value operand) { return operand.getType().isIndex(); });
+}
+
+void mendAffineApply(RewriterBase &rewriter, AffineApplyOp apply) {
+  unsigned dimCount = apply.getAffineMap().getNumDims();
+  for (OpOperand &symbol : apply->getOpOperands().drop_front(dimCount)) {
+    Region *scope = getAffineScope(apply);
+    if (isValidSymbol(symbol.get(), scope) || !isValidDim(symbol.get(), scope))
+      continue;
+    rewriter.setInsertionPoint(apply);
+    Value zero = arith::ConstantIndexOp::create(rewriter, apply.getLoc(), 0);
+    Value plain =
+        arith::AddIOp::create(rewriter, apply.getLoc(), symbol.get(), zero);
+    rewriter.modifyOpInPlace(apply, [&] { symbol.set(plain); });
+  }
+}
+
+} // namespace tenon
