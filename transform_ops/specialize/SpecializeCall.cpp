@@ -1,6 +1,7 @@
 #include "tenon/transform_ops/specialize/SpecializeCall.h"
 
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/OwningOpRef.h"
 #include "tenon/interfaces/PinnableTypeInterface.h"
 
 using namespace mlir;
@@ -67,7 +68,34 @@ static Verdict<int64_t> countCopyableOps(Operation *function) {
   return count;
 }
 
-std::optional<Refusal> SpecializeCall::reserveCopy(const Plan &plan,
+/// Makes the body of `copy`, a clone of the callee that is not in the payload,
+/// use the call's constants. Returns their new definitions.
+static SmallVector<Value> buildInConstants(FunctionOpInterface copy,
+                                           SpecializeCall::Plan &plan) {
+  auto builder = OpBuilder::atBlockBegin(&copy.front());
+  SmallVector<Value> constants;
+  for (auto [constant, operand, argument] : llvm::zip(
+           plan.constants, plan.call.getArgOperands(), copy.getArguments())) {
+    if (isa<UnitAttr>(constant))
+      continue;
+    constants.push_back(builder.clone(*operand.getDefiningOp())->getResult(0));
+    argument.replaceAllUsesWith(constants.back());
+  }
+  return constants;
+}
+
+bool SpecializeCall::admitsConstants(Plan &plan) {
+  if (unfit.contains({plan.callee, plan.constants}))
+    return false;
+  OwningOpRef<Operation *> trial = plan.callee->clone();
+  if (shapes.admits(*trial,
+                    buildInConstants(cast<FunctionOpInterface>(*trial), plan)))
+    return true;
+  unfit.insert({plan.callee, plan.constants});
+  return false;
+}
+
+std::optional<Refusal> SpecializeCall::reserveCopy(Plan &plan,
                                                    const Options &options) {
   Operation *callee = plan.callee;
   if (copies.contains({callee, plan.constants}))
@@ -83,14 +111,18 @@ std::optional<Refusal> SpecializeCall::reserveCopy(const Plan &plan,
                   options.maxOps);
 
   // Copies that call for copies can multiply.
-  if (originals.contains(plan.call->getParentOfType<FunctionOpInterface>())) {
-    int64_t &count = indirectCopyCounts[getOriginal(callee)];
-    if (count >= options.maxCopies)
-      return refuse("calls in copies would copy the callee more than {0} "
-                    "times; raise 'max_copies'",
-                    options.maxCopies);
-    ++count;
-  }
+  bool isInCopy =
+      originals.contains(plan.call->getParentOfType<FunctionOpInterface>());
+  int64_t &count = indirectCopyCounts[getOriginal(callee)];
+  if (isInCopy && count >= options.maxCopies)
+    return refuse("calls in copies would copy the callee more than {0} "
+                  "times; raise 'max_copies'",
+                  options.maxCopies);
+  if (!admitsConstants(plan))
+    return refuse("a size or a step in the callee can't be one of these "
+                  "constants; leave that one out of 'arguments'")
+        .note(callee, "it is defined here");
+  count += isInCopy;
   copiedOps += *size;
   copies[{callee, plan.constants}] = nullptr;
   return std::nullopt;
@@ -159,14 +191,9 @@ Operation *SpecializeCall::createCopy(RewriterBase &rewriter, Plan &plan,
 
   // The copy is not yet in the payload, so nobody need hear of these changes.
   auto copy = cast<FunctionOpInterface>(plan.callee->clone());
-  auto builder = OpBuilder::atBlockBegin(&copy.front());
-  for (unsigned position : builtIn.set_bits()) {
-    Operation *constant = plan.call.getArgOperands()[position].getDefiningOp();
-    copy.getArgument(position).replaceAllUsesWith(
-        builder.clone(*constant)->getResult(0));
-  }
+  buildInConstants(copy, plan);
   (void)copy.eraseArguments(builtIn);
-  copy.setName(builder.getStringAttr(name));
+  copy.setName(rewriter.getStringAttr(name));
   copy.setPrivate();
   cast<OutlineHostOpInterface>(*copy).internalize();
 

@@ -2,6 +2,7 @@
 #define TENON_TRANSFORM_OPS_SPECIALIZE_SPECIALIZECALL_H
 
 #include "tenon/transform_ops/specialize/FunctionRule.h"
+#include "tenon/transform_ops/specialize/StaticShapes.h"
 
 namespace tenon {
 
@@ -34,7 +35,8 @@ public:
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 
 private:
-  std::optional<Refusal> reserveCopy(const Plan &plan, const Options &options);
+  bool admitsConstants(Plan &plan);
+  std::optional<Refusal> reserveCopy(Plan &plan, const Options &options);
   mlir::Operation *createCopy(mlir::RewriterBase &rewriter, Plan &plan,
                               const llvm::BitVector &builtIn,
                               Produced &produced);
@@ -52,6 +54,9 @@ private:
   /// An upper bound: a function does not grow.
   llvm::DenseMap<mlir::Operation *, Verdict<int64_t>> sizes;
   int64_t copiedOps = 0;
+  /// The callees and constants that would make an invalid copy.
+  llvm::DenseSet<std::pair<mlir::Operation *, mlir::Attribute>> unfit;
+  StaticShapes shapes;
 };
 
 } // namespace tenon

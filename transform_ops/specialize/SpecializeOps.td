@@ -69,9 +69,13 @@ defm SplitOnConstant : Tenon_Rewrite<"split_on_constant", "split",
 
   If the value is a `tensor.dim` or a `memref.dim`, the dimension is static in
   each branch, and so are the shapes that follow from it. Size arithmetic and
-  `scf.if`s on it are folded there. A branch in which static shapes would still
-  contradict each other keeps dynamic ones. For `until_last_use`, a use of the
-  tensor or memref counts as a use of its size.
+  `scf.if`s on it are folded there. For `until_last_use`, a use of the tensor or
+  memref counts as a use of its size.
+
+  A branch keeps dynamic shapes if static ones would contradict each other, or if
+  the size is 0, since MLIR rejects every slice of a static size of 0. It is a
+  plain copy, without the constant, if that alone would lead to such shapes or
+  make an op invalid, as a step of 0 does to an `scf.parallel`.
 
   It refuses an entry of another type or out of range, and names it. It refuses
   a region that can't hold a branch, such as that of `vector.mask` or of an
@@ -247,8 +251,10 @@ defm SpecializeCall : Tenon_Rewrite<"specialize_call", "specialize the call",
 
   It refuses an indirect or `musttail` call, and a callee that has no body, is
   variadic, may be replaced by the linker, lies in another symbol table, or does
-  not implement `OutlineHostOpInterface`. It refuses past `max_copies` or
-  `max_ops`. The script must run on the symbol table.
+  not implement `OutlineHostOpInterface`. It refuses constants that would make an
+  op of the callee invalid, its shapes contradict each other, or one of them
+  empty. It refuses past `max_copies` or `max_ops`. The script must run on the
+  symbol table.
 
   The call changes in place. It is safe as a `foreach_match` action.
 }], erasesTarget = false, options = (ins
@@ -318,7 +324,8 @@ defm SplitOnDisjoint : Tenon_Rewrite<"split_on_disjoint",
   It refuses if there is nothing to test: the buffers are known to be distinct,
   are only read, are defined inside the target, have no strided layout, lie in
   different memory spaces, or have elements whose size depends on the target
-  machine. It also refuses if an affine op would lose a symbol in the branch.
+  machine. It also refuses if an affine op would lose a symbol to the branch, and
+  the regions and ops that `split_on_constant` refuses.
 
   It tests at most 16 buffers, and refuses past that. Views that interleave count
   as overlapping, and so do two tested buffers that are only read, since

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "tenon/analysis/AffineSymbols.h"
 #include "tenon/interfaces/PinnableTypeInterface.h"
@@ -167,18 +168,22 @@ static void measureSource(RewriterBase &rewriter, Value cast,
 Operation *SplitOnConstant::buildBranch(RewriterBase &rewriter,
                                         const Plan &plan,
                                         scf::ExecuteRegionOp fallback,
-                                        Attribute constant,
-                                        bool withStaticShapes) {
+                                        Attribute constant, BuiltIn builtIn) {
   Location location = plan.value.getLoc();
   Block *arm = rewriter.getInsertionBlock();
   IRMapping mapping;
-  Value pinned = cast<PinnableTypeInterface>(plan.value.getType())
-                     .createConstant(rewriter, location, constant);
-  mapping.map(plan.value, pinned);
+  Value pinned;
+  if (builtIn != BuiltIn::Nothing) {
+    pinned = cast<PinnableTypeInterface>(plan.value.getType())
+                 .createConstant(rewriter, location, constant);
+    mapping.map(plan.value, pinned);
+  }
 
+  // A size of 0 stays dynamic, as no slice of a static one verifies.
+  std::optional<Dimension> dimension;
+  if (builtIn == BuiltIn::StaticShapes && !matchPattern(constant, m_Zero()))
+    dimension = Dimension::of(plan.value);
   // The static cast stays outside, to give an outlined branch a static type.
-  std::optional<Dimension> dimension =
-      withStaticShapes ? Dimension::of(plan.value) : std::nullopt;
   Value sharp, blunt;
   if (dimension) {
     Value source = dimension->source;
@@ -219,7 +224,8 @@ Operation *SplitOnConstant::buildBranch(RewriterBase &rewriter,
   } else {
     mendAffineApplies(rewriter, branch);
   }
-  if (!dimension || succeeded(shapes.propagate(rewriter, *code)))
+  if (dimension ? succeeded(shapes.propagate(rewriter, *code))
+                : !pinned || shapes.admits(holder, pinned))
     return holder;
 
   while (!arm->empty())
@@ -228,7 +234,7 @@ Operation *SplitOnConstant::buildBranch(RewriterBase &rewriter,
     removeLastFunction(rewriter, plan.host);
   rewriter.setInsertionPointToEnd(arm);
   return buildBranch(rewriter, plan, fallback, constant,
-                     /*withStaticShapes=*/false);
+                     dimension ? BuiltIn::Constant : BuiltIn::Nothing);
 }
 
 void SplitOnConstant::commit(Plan &plan, RewriterBase &rewriter,
@@ -254,8 +260,8 @@ void SplitOnConstant::commit(Plan &plan, RewriterBase &rewriter,
                                                        fallback.getResults()));
   for (auto [constant, arm] : llvm::zip(plan.constants, arms)) {
     rewriter.createBlock(arm);
-    Operation *branch = buildBranch(rewriter, plan, fallback, constant,
-                                    /*withStaticShapes=*/true);
+    Operation *branch =
+        buildBranch(rewriter, plan, fallback, constant, BuiltIn::StaticShapes);
     produced.add(0, branch);
     // A malformed annotation is reported once, for the original.
     branch->walk<WalkOrder::PreOrder>([&](Operation *op) {

@@ -56,6 +56,9 @@ protected:
 private:
   class Budget;
 
+  /// What is built into a branch. Each is tried if the one before is invalid.
+  enum class BuiltIn { StaticShapes, Constant, Nothing };
+
   /// What a dispatch that this rule made adds to later splits in or around it.
   struct Dispatch {
     uint64_t versions;
@@ -68,7 +71,7 @@ private:
   Verdict<Span> findSpan(mlir::Value value, bool untilLastUse, Budget &budget);
   mlir::Operation *buildBranch(mlir::RewriterBase &rewriter, const Plan &plan,
                                mlir::scf::ExecuteRegionOp fallback,
-                               mlir::Attribute constant, bool withStaticShapes);
+                               mlir::Attribute constant, BuiltIn builtIn);
 
   llvm::DenseMap<mlir::Operation *, Dispatch> dispatches;
   mlir::DominanceInfo dominance;

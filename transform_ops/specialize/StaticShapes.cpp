@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/OwningOpRef.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 #include <thread>
@@ -94,7 +95,11 @@ static bool isConstantArithmetic(Operation *op) {
          op->getNumResults() == 1 &&
          op->getResult(0).getType().isIntOrIndex() &&
          llvm::all_of(op->getOperands(), [](Value operand) {
-           return matchPattern(operand, m_Constant());
+           // Folders go by the attribute's width, and that of an
+           // `llvm.mlir.constant` need not be its result's.
+           TypedAttr constant;
+           return matchPattern(operand, m_Constant(&constant)) &&
+                  constant.getType() == operand.getType();
          });
 }
 
@@ -197,20 +202,22 @@ static bool hidesContradiction(Operation *op) {
               .isValid;
 }
 
-/// Checks each op by itself, which unlike `verify` reads no more than `region`.
-static bool areOpsValid(Region &region) {
+/// Checks each op by itself, which unlike `verify` reads no more than `ops`.
+static bool areValid(ArrayRef<Operation *> ops) {
+  if (ops.empty())
+    return true;
   ScopedDiagnosticHandler silence(
-      region.getContext(), [ours = std::this_thread::get_id()](Diagnostic &) {
+      ops.front()->getContext(),
+      [ours = std::this_thread::get_id()](Diagnostic &) {
         return success(std::this_thread::get_id() == ours);
       });
-  WalkResult outcome = region.walk([](Operation *op) {
+  return llvm::all_of(ops, [](Operation *op) {
     OperationName name = op->getName();
-    return WalkResult(success(!name.isRegistered() ||
-                              (succeeded(name.verifyInvariants(op)) &&
-                               succeeded(name.verifyRegionInvariants(op)) &&
-                               !hidesContradiction(op))));
+    return !name.isRegistered() ||
+           (succeeded(name.verifyInvariants(op)) &&
+            succeeded(name.verifyRegionInvariants(op)) &&
+            !hidesContradiction(op));
   });
-  return !outcome.wasInterrupted();
 }
 
 LogicalResult StaticShapes::propagate(RewriterBase &rewriter, Region &region) {
@@ -230,7 +237,64 @@ LogicalResult StaticShapes::propagate(RewriterBase &rewriter, Region &region) {
               rewriter.getListener()))
           .enableFolding(false)
           .enableConstantCSE(false));
-  return success(areOpsValid(region));
+  ops.clear();
+  region.walk([&](Operation *op) { ops.push_back(op); });
+  return success(areValid(ops));
+}
+
+static bool hasResultWithSize(Operation *op, int64_t size) {
+  return llvm::any_of(op->getResultTypes(), [&](Type type) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    return shaped && shaped.hasRank() &&
+           llvm::is_contained(shaped.getShape(), size);
+  });
+}
+
+static bool mayDecideSize(ValueRange constants) {
+  llvm::SmallSetVector<Value, 8> derived;
+  derived.insert_range(constants);
+  for (size_t next = 0; next < derived.size(); ++next) {
+    Value value = derived[next];
+    if (!value.getType().isIntOrIndex())
+      continue;
+    for (Operation *user : value.getUsers()) {
+      if (value.getType().isIndex() &&
+          hasResultWithSize(user, ShapedType::kDynamic))
+        return true;
+      derived.insert_range(user->getResults());
+    }
+  }
+  return false;
+}
+
+bool StaticShapes::admits(Operation *holder, ValueRange constants) {
+  // Some verifiers read constant operands, such as the step of `scf.parallel`.
+  llvm::SmallSetVector<Operation *, 8> users;
+  for (Value constant : constants)
+    for (Operation *user : constant.getUsers())
+      if (!user->hasTrait<OpTrait::Elementwise>())
+        users.insert(user);
+  if (!areValid(users.getArrayRef()))
+    return false;
+  if (!mayDecideSize(constants))
+    return true;
+
+  // The trial is gone again before anyone looks, so no listener hears of it.
+  IRRewriter unheard(holder->getContext());
+  if (holder->getBlock())
+    unheard.setInsertionPointAfter(holder);
+  OwningOpRef<Operation *> trial = unheard.clone(*holder);
+  if (failed(propagate(unheard, trial.get()->getRegion(0))))
+    return false;
+  // MLIR's lowerings take slices, and no slice of a static size of 0 verifies.
+  return llvm::none_of(
+             constants,
+             [](Value constant) { return matchPattern(constant, m_Zero()); }) ||
+         !trial.get()
+              ->walk([](Operation *op) {
+                return WalkResult(failure(hasResultWithSize(op, 0)));
+              })
+              .wasInterrupted();
 }
 
 } // namespace tenon

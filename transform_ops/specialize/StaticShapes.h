@@ -21,6 +21,10 @@ public:
   mlir::LogicalResult propagate(mlir::RewriterBase &rewriter,
                                 mlir::Region &region);
 
+  /// Whether the region of `holder`, in which `constants` have just replaced
+  /// other values, is valid, and stays so when they become static sizes.
+  bool admits(mlir::Operation *holder, mlir::ValueRange constants);
+
 private:
   std::optional<mlir::FrozenRewritePatternSet> patterns;
 };

@@ -125,6 +125,19 @@ func.func @buffer(%a: memref<?x?xf32>) {
   return
 }
 
+// The folder of the cast would extend the attribute from 32 bits, and give 4294967295.
+// CHECK: func.func private @widened_pinned_2(
+// CHECK:   arith.index_castui
+func.func @widened(%x: tensor<?x3xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim {pin_to_constants = [2]} %x, %c0 : tensor<?x3xf32>
+  %ones = llvm.mlir.constant(-1 : i32) : i64
+  %last = arith.index_castui %ones : i64 to index
+  %sum = arith.addi %n, %last : index
+  vector.print %sum : index
+  return
+}
+
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
