@@ -20,9 +20,12 @@ module attributes {transform.with_named_sequence} {
     transform.include @tenon_lower_packs failures(propagate) (%root) : (!any) -> ()
 
     %ops = transform.collect_matching @tenon_cpu_match_contraction in %root : (!any) -> !any
-    %tile, %block, %pack = transform.tenon.match.cpu_tiles %ops : (!any) -> (!param, !param, !param)
-    transform.include @tenon_cpu_kernels failures(propagate) (%ops, %tile, %block, %pack)
-      : (!any, !param, !param, !param) -> ()
+    %tile, %block, %pack, %layout, %few_tile, %few_block = transform.tenon.match.cpu_tiles %ops :
+      (!any) -> (!param, !param, !param, !param, !param, !param)
+    %loops, %inner, %inner_tile = transform.tenon.tile_contraction %ops
+      with (register_tile = %tile, block = %block, pack = %pack, few_rows_tile = %few_tile, few_rows_block = %few_block)
+      {pack_others, skip_refused} : (!any, !param, !param, !param, !param, !param) -> (!any, !any, !param)
+    transform.include @tenon_cpu_vectorize failures(propagate) (%inner, %inner_tile) : (!any, !param) -> ()
     transform.include @tenon_cpu_finish failures(propagate) (%root) : (!any) -> ()
     transform.yield
   }
@@ -59,10 +62,18 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_cpu_kernels(%ops: !any {transform.consumed}, %tile: !param {transform.readonly},
       %block: !param {transform.readonly}, %pack: !param {transform.readonly}) {
     %loops, %inner, %inner_tile = transform.tenon.tile_contraction %ops
-      with (register_tile = %tile, block = %block, pack = %pack) {skip_refused}
+      with (register_tile = %tile, block = %block, pack = %pack) {pack_others, skip_refused}
       : (!any, !param, !param, !param) -> (!any, !any, !param)
-    %reductions = transform.tenon.vectorize_contraction %inner with (register_tile = %inner_tile) {fma, skip_refused}
+    transform.include @tenon_cpu_vectorize failures(propagate) (%inner, %inner_tile) : (!any, !param) -> ()
+    transform.yield
+  }
+
+  transform.named_sequence @tenon_cpu_vectorize(%ops: !any {transform.consumed}, %tile: !param {transform.readonly}) {
+    %reductions = transform.tenon.vectorize_contraction %ops with (register_tile = %tile) {fma, skip_refused}
       : (!any, !param) -> !any
+    // A short reduction spills if LLVM unrolls it whole.
+    %as_is = transform.param.constant #llvm.loop_annotation<unroll = <disable = true>> -> !param
+    transform.annotate %reductions "loop_annotation" = %as_is : !any, !param
     transform.tenon.unroll %reductions {factor = 4, skip_refused} : !any
     transform.yield
   }
@@ -76,6 +87,7 @@ module attributes {transform.with_named_sequence} {
     %0 = transform.tenon.release_handles %root : (!any) -> !any
     %1 = transform.apply_registered_pass "cse" to %0 : (!any) -> !any
     %2 = transform.apply_registered_pass "canonicalize" to %1 : (!any) -> !any
+    transform.tenon.serialize_forall %2 {within, skip_refused} : !any
     %loops = transform.structured.match ops{["scf.forall"]} in %2 : (!any) -> !any
     transform.apply_patterns to %loops {
       transform.apply_patterns.memref.alloc_to_alloca size_limit(524289)
@@ -84,7 +96,8 @@ module attributes {transform.with_named_sequence} {
     transform.apply_patterns to %functions {
       transform.apply_patterns.vector.lower_transpose lowering_strategy = "shuffle_1d"
     } : !any
-    transform.tenon.prefetch %2 {within, skip_refused, min_stride = 64, min_bytes = 262144, stream_lead = 4096} : !any
+    transform.tenon.prefetch %2
+      {within, skip_refused, streams_only, min_stride = 64, min_bytes = 262144, stream_lead = 4096} : !any
     %3 = transform.apply_registered_pass "scf-forall-to-parallel" to %2 : (!any) -> !any
     transform.apply_registered_pass "convert-scf-to-openmp" to %3 : (!any) -> !any
     transform.yield

@@ -97,11 +97,13 @@ module attributes {transform.with_named_sequence} {
       transform.apply_patterns.tensor.decompose_concat
     } : !any
     %module = transform.cast %root : !any to !any
+    // Otherwise a branch that yields a new tensor gets a buffer of unknown strides.
+    %allocating = transform.apply_registered_pass "empty-tensor-to-alloc-tensor" to %module : (!any) -> !any
     %0 = transform.apply_registered_pass "one-shot-bufferize" with options = {
       "bufferize-function-boundaries" = true,
       "allow-return-allocs-from-loops" = true,
       "function-boundary-type-conversion" = "identity-layout-map"
-    } to %module : (!any) -> !any
+    } to %allocating : (!any) -> !any
     transform.yield
   }
 }

@@ -41,10 +41,10 @@ namespace {
 
 class BlockBuilder {
 public:
-  BlockBuilder(OpBuilder &builder, const TileContraction::Plan &plan,
+  BlockBuilder(OpBuilder &builder, const Chain &chain, const Tiling &tiling,
                const AxisSpans &spans,
                SmallVectorImpl<Operation *> &contractions)
-      : builder(builder), plan(plan), chain(plan.chain),
+      : builder(builder), chain(chain), tiling(tiling),
         location(chain.getResult().getLoc()), math{builder, location},
         spans(spans), contractions(contractions) {
     if (chain.rowAxis)
@@ -56,6 +56,7 @@ public:
 
 private:
   TensorAccess read(const TensorAccess &access, AxisSpan depth = {});
+  TensorAccess readPanels(const TensorAccess &access, AxisSpans window);
   Value createEmpty(Type element);
   Value createScratch(Type element);
   Value createGeneric(Location at, ArrayRef<TensorAccess> inputs, Value init,
@@ -68,8 +69,8 @@ private:
   std::pair<Value, AxisSpan> buildLeadingDepths(const Step &step);
 
   OpBuilder &builder;
-  const TileContraction::Plan &plan;
   const Chain &chain;
+  const Tiling &tiling;
   Location location;
   IndexMath math;
   const AxisSpans &spans;
@@ -77,7 +78,7 @@ private:
   SmallVector<Axis, 4> axes;
   /// The blocks of the steps built so far, and of the old destination.
   DenseMap<Value, Value> blocks;
-  Value panelBuffer;
+  DenseMap<Operation *, Value> panelBuffers;
 };
 
 } // namespace
@@ -88,11 +89,46 @@ TensorAccess BlockBuilder::read(const TensorAccess &access, AxisSpan depth) {
     return {block, axes};
   AxisSpans window = spans;
   window[depthAxis] = depth;
+  if (access.has(panelAxis))
+    return readPanels(access, window);
+  SmallVector<Axis, 4> kept = axes;
+  kept.push_back(depthAxis);
+  return sliceAccess(builder, location, access, window, kept);
+}
+
+/// The block's panels of a blocked operand, side by side.
+TensorAccess BlockBuilder::readPanels(const TensorAccess &access,
+                                      AxisSpans window) {
+  Axis columnAxis = chain.getColumnAxis();
   SmallVector<Axis, 4> kept = axes;
   kept.append({depthAxis, inPanelAxis});
-  TensorAccess sliced = sliceAccess(builder, location, access, window, kept);
-  llvm::replace(sliced.axes, inPanelAxis, chain.getColumnAxis());
-  return sliced;
+  OpFoldResult zero = math.constant(0), columns = spans.at(columnAxis).size;
+  int64_t count = tiling.tile.columns / chain.panelWidth;
+  window[inPanelAxis] = {zero, count == 1 ? columns
+                                          : math.constant(chain.panelWidth)};
+  TensorAccess joined = sliceAccess(builder, location, access, window, kept);
+  if (count > 1) {
+    int64_t last = (chain.getStaticSize(chain.getDeepest(), columnAxis) - 1) /
+                   chain.panelWidth;
+    SmallVector<Value> panels{joined.value};
+    for (int64_t panel : llvm::seq<int64_t>(1, count)) {
+      // The panels past the last repeat it, and are cropped away.
+      window[panelAxis].offset = math.min(
+          math.add(spans.at(panelAxis).offset, panel), math.constant(last));
+      panels.push_back(
+          sliceAccess(builder, location, access, window, kept).value);
+    }
+    joined.value = tensor::ConcatOp::create(
+        builder, location,
+        llvm::find(joined.axes, inPanelAxis) - joined.axes.begin(), panels);
+    window = {{inPanelAxis, {zero, columns}}};
+    for (auto [axis, size] : llvm::zip(
+             joined.axes, tensor::getMixedSizes(builder, location, panels[0])))
+      window.try_emplace(axis, AxisSpan{zero, size});
+    joined = sliceAccess(builder, location, joined, window, kept);
+  }
+  llvm::replace(joined.axes, inPanelAxis, columnAxis);
+  return joined;
 }
 
 Value BlockBuilder::createEmpty(Type element) {
@@ -103,9 +139,9 @@ Value BlockBuilder::createEmpty(Type element) {
 
 /// A block inside a buffer of static size, which can live on the stack.
 Value BlockBuilder::createScratch(Type element) {
-  SmallVector<int64_t> shape{plan.block.columns};
+  SmallVector<int64_t> shape{tiling.block.columns};
   if (chain.rowAxis)
-    shape.insert(shape.begin(), plan.block.rows);
+    shape.insert(shape.begin(), tiling.block.rows);
   AxisSpans window;
   for (Axis axis : axes)
     window[axis] = {math.constant(0), spans.at(axis).size};
@@ -184,9 +220,9 @@ Value BlockBuilder::buildContraction(const Step &step, Value accumulator,
                                      AxisSpan depth) {
   SmallVector<TensorAccess> inputs{read(step.operands[0], depth),
                                    read(step.operands[1], depth)};
-  if (&step == &chain.getDeepest() && plan.packed) {
-    TensorAccess &panel = inputs[*plan.packed];
-    panel = copyPanel(builder, location, panel, panelBuffer, plan.tile.lanes);
+  if (Value buffer = panelBuffers.lookup(step.op)) {
+    TensorAccess &panel = inputs[*chain.findPanelOperand(step)];
+    panel = copyPanel(builder, location, panel, buffer, tiling.tile.lanes);
   }
   Value result = createGeneric(step.op->getLoc(), inputs, accumulator, true,
                                [&](OpBuilder &inner, ValueRange arguments) {
@@ -199,7 +235,7 @@ Value BlockBuilder::buildContraction(const Step &step, Value accumulator,
 /// Sums all of the reduction but its last block, which is left to fuse with the
 /// steps that follow. Returns the partial sums and that block.
 std::pair<Value, AxisSpan> BlockBuilder::buildLeadingDepths(const Step &step) {
-  int64_t size = plan.block.depth;
+  int64_t size = tiling.block.depth;
   OpFoldResult total = chain.buildSize(builder, step, depthAxis);
   OpFoldResult end =
       math.max(math.apply((math.operand(0).ceilDiv(size) - 1) * size, total),
@@ -224,22 +260,21 @@ std::pair<Value, AxisSpan> BlockBuilder::buildLeadingDepths(const Step &step) {
 Value BlockBuilder::build(Value destination) {
   if (chain.destination)
     blocks[chain.destination] = destination;
-  if (plan.packed) {
-    const Step &deepest = chain.getDeepest();
-    int64_t depth = plan.block.depth ? plan.block.depth
-                                     : chain.getStaticSize(deepest, depthAxis);
-    panelBuffer = createPanelBuffer(
-        builder, location, depth, plan.tile,
-        getElementTypeOrSelf(deepest.operands[*plan.packed].value));
-  }
   for (const Step &step : chain.steps) {
+    if (const auto *packed = tiling.packedDepths.find(step.op);
+        packed != tiling.packedDepths.end()) {
+      Value weight = step.operands[*chain.findPanelOperand(step)].value;
+      panelBuffers[step.op] = createPanelBuffer(
+          builder, location, packed->second, tiling.block.columns,
+          tiling.tile.lanes, getElementTypeOrSelf(weight));
+    }
     Value init = &step == &chain.steps.back()
                      ? destination
                      : createEmpty(step.getElementType());
     Value block;
     if (!step.reduces) {
       block = buildElementwise(step, init);
-    } else if (&step == &chain.getDeepest() && plan.block.depth) {
+    } else if (&step == &chain.getDeepest() && tiling.block.depth) {
       auto [sums, last] = buildLeadingDepths(step);
       block = buildContraction(step, copyInto({sums, axes}, init), last);
     } else {
@@ -251,10 +286,11 @@ Value BlockBuilder::build(Value destination) {
   return blocks[chain.getResult()];
 }
 
-Value buildBlock(OpBuilder &builder, const TileContraction::Plan &plan,
+Value buildBlock(OpBuilder &builder, const Chain &chain, const Tiling &tiling,
                  const AxisSpans &spans, Value destination,
                  SmallVectorImpl<Operation *> &contractions) {
-  return BlockBuilder(builder, plan, spans, contractions).build(destination);
+  return BlockBuilder(builder, chain, tiling, spans, contractions)
+      .build(destination);
 }
 
 } // namespace tenon

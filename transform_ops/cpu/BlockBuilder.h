@@ -4,7 +4,7 @@
 #define TENON_TRANSFORM_OPS_CPU_BLOCKBUILDER_H
 
 #include "tenon/transform_ops/cpu/IndexMath.h"
-#include "tenon/transform_ops/cpu/TileContraction.h"
+#include "tenon/transform_ops/cpu/Tiling.h"
 
 namespace tenon {
 
@@ -24,9 +24,9 @@ TensorAccess sliceAccess(mlir::OpBuilder &builder, mlir::Location location,
 /// Returns the block of the result, written into `destination`. The new ops
 /// have only the row and column axes, and the contractions go into
 /// `contractions`.
-mlir::Value buildBlock(mlir::OpBuilder &builder,
-                       const TileContraction::Plan &plan,
-                       const AxisSpans &spans, mlir::Value destination,
+mlir::Value buildBlock(mlir::OpBuilder &builder, const Chain &chain,
+                       const Tiling &tiling, const AxisSpans &spans,
+                       mlir::Value destination,
                        llvm::SmallVectorImpl<mlir::Operation *> &contractions);
 
 } // namespace tenon

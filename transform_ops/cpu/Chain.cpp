@@ -124,7 +124,7 @@ static Verdict<Chain> complete(Chain chain) {
       return refuse("no operand gives the size of dimension {0}", axis);
 
   std::optional<uint64_t> longest;
-  int64_t panelWidth = 0;
+  int64_t &panelWidth = chain.panelWidth;
   for (auto [position, step] : llvm::enumerate(chain.steps)) {
     if (!step.reduces)
       continue;

@@ -52,19 +52,25 @@ struct Chain {
   }
   bool reads(mlir::Value value) const;
   bool isIdentity(const TensorAccess &access) const;
-  void getOps(llvm::SmallVectorImpl<mlir::Operation *> &ops) const {
-    for (const Step &step : steps)
-      ops.push_back(step.op);
-  }
 
   /// The operand of a contraction that is read as vectors and shared by its
   /// rows: the weight.
   std::optional<unsigned> findPanelOperand(const Step &step) const;
 
+  /// Whether the step has a weight whose columns are not adjacent.
+  bool hasTransposedWeight(const Step &step) const {
+    std::optional<unsigned> weight = findPanelOperand(step);
+    return weight && !llvm::is_contained({getColumnAxis(), inPanelAxis},
+                                         step.operands[*weight].axes.back());
+  }
+
   /// A tensor and its dimension that have the length of `axis` in `step`.
   std::pair<mlir::Value, unsigned> findExtent(const Step &step,
                                               Axis axis) const;
   int64_t getStaticSize(const Step &step, Axis axis) const;
+  int64_t getStaticRows() const {
+    return rowAxis ? getStaticSize(getDeepest(), *rowAxis) : 1;
+  }
   mlir::OpFoldResult buildSize(mlir::OpBuilder &builder, const Step &step,
                                Axis axis) const;
 
@@ -73,6 +79,8 @@ struct Chain {
   /// The position of the contraction with the longest reduction.
   unsigned deepest = 0;
   int rank = 0;
+  /// That of the blocked steps, or else 0.
+  int64_t panelWidth = 0;
   /// The axis along which that contraction reuses its weight, if there is one.
   std::optional<Axis> rowAxis;
   /// The tensor that the result overwrites, unless the last step is blocked.

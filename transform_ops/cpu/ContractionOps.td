@@ -54,8 +54,8 @@ defm CpuTiles : Tenon_Matcher<"cpu_tiles",
     }
     ```
 
-    It refuses an unknown triple, an unknown x86 processor, and panels too wide for a
-    register tile.
+    It refuses an unknown triple, an unknown x86 processor, panels too wide for a
+    register tile, and given sizes that `tile_contraction` would refuse.
   }],
   options = (ins
       Tenon_Option<StrAttr, "LLVM's target triple.">:$triple,
@@ -67,7 +67,9 @@ defm CpuTiles : Tenon_Matcher<"cpu_tiles",
   produced = [Tenon_Param<"register_tile", "For `tile_contraction`.">,
               Tenon_Param<"block", "For `tile_contraction`.">,
               Tenon_Param<"pack", "For `tile_contraction`.">,
-              Tenon_Param<"layout", "The `tiles` with which `block_contraction` makes panels of the weight.">]>;
+              Tenon_Param<"layout", "The `tiles` with which `block_contraction` makes panels of the weight.">,
+              Tenon_Param<"few_rows_tile", "For `tile_contraction`; all 0 if the number of rows is static.">,
+              Tenon_Param<"few_rows_block", "For `tile_contraction`.">]>;
 
 defm TileContraction : Tenon_Rewrite<"tile_contraction", "tile",
     "Splits a contraction and its elementwise neighbours into blocks for threads", [{
@@ -79,10 +81,16 @@ defm TileContraction : Tenon_Rewrite<"tile_contraction", "tile",
 
     The chain becomes one `scf.forall` over the batch, the blocks of rows and the
     panels of columns. A panel is as wide as the register tile, unless `block` gives
-    more columns and the weight is neither blocked nor packed. With a depth in
-    `block`, the longest reduction is cut into pieces of that length. With `pack`,
-    each piece of the weight is first copied into a contiguous buffer. Each sum keeps
-    its order.
+    more columns and the weight is not blocked. The tile may span
+    several panels of a blocked weight. With a depth in `block`, the longest
+    reduction is cut into pieces of that length. Each sum keeps its order.
+
+    With `pack`, each piece of that reduction's weight is first copied into a
+    contiguous buffer. With `pack_others`, so is the weight of each other
+    contraction, if it is transposed or several tiles read it.
+
+    With `few_rows_tile` and a dynamic number of rows, an `scf.if` gives rows that
+    fit in one `few_rows_block` a loop of their own. It packs only a transposed weight.
 
     ```mlir before
     func.func @f(%x: tensor<8x4xf32>, %w: tensor<4x32xf32>, %y: tensor<8x32xf32>) -> tensor<8x32xf32> {
@@ -133,8 +141,11 @@ defm TileContraction : Tenon_Rewrite<"tile_contraction", "tile",
   options = (ins
       Tenon_Option<I64ArrayAttr, Tenon_RegisterTileHelp>:$register_tile,
       Tenon_Option<I64ArrayAttr, "The rows, the columns and the depth of a block; by default all rows, one tile's columns and the whole depth.">:$block,
-      Tenon_Flag<"Copies the weight into panels at run time.">:$pack),
-  produced = [Tenon_Handle<"loop", "The `scf.forall`.">,
+      Tenon_Flag<"Copies the weight into panels at run time.">:$pack,
+      Tenon_Flag<"Does so for the chain's shorter contractions, where it pays.">:$pack_others,
+      Tenon_Option<I64ArrayAttr, "The register tile for a dynamic number of rows that turns out small; all 0 for none.">:$few_rows_tile,
+      Tenon_Option<I64ArrayAttr, "The block that goes with that tile. By default its rows are the tile's.">:$few_rows_block),
+  produced = [Tenon_Handle<"loop", "Each `scf.forall`.">,
               Tenon_Handle<"contractions", "The contractions inside it.">,
               Tenon_Param<"register_tiles", "The register tile of each of those.">]>;
 
@@ -144,10 +155,10 @@ defm VectorizeContraction : Tenon_Rewrite<"vectorize_contraction", "vectorize",
     2. It becomes loops over register tiles, each of which is computed in vectors
     from the first op of the chain to the last, and written once.
 
-    Rows that are left over get a kernel of their own size. If their number is
-    dynamic, there is one kernel for each number that it can be. Columns that are
-    left over are masked. Each sum keeps its order, and its rounding unless `fma` is
-    set.
+    The rows are shared out evenly among as few tiles as can hold them: seven rows
+    in tiles of six become four and three. There is one kernel for each size that a
+    tile can have. Columns that are left over are masked. Each sum keeps its order,
+    and its rounding unless `fma` is set.
 
     ```mlir before
     func.func @f(%x: tensor<1x4xf32>, %w: tensor<4x8xf32>, %y: tensor<1x8xf32>) -> tensor<1x8xf32> {

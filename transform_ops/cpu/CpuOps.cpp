@@ -9,6 +9,7 @@
 #include "tenon/transform_ops/cpu/CpuTiles.h"
 #include "tenon/transform_ops/cpu/FlattenAllocaScope.h"
 #include "tenon/transform_ops/cpu/ReleaseHandles.h"
+#include "tenon/transform_ops/cpu/SerializeForall.h"
 #include "tenon/transform_ops/cpu/StoreAsBytes.h"
 #include "tenon/transform_ops/cpu/TensorFunction.h"
 #include "tenon/transform_ops/cpu/TileContraction.h"

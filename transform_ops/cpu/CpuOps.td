@@ -71,6 +71,44 @@ defm ReleaseHandles : Tenon_Rewrite<"release_handles", "release handles",
   }], erasesTarget = false,
   produced = [Tenon_Handle<"scope", "The target, in a handle that may be consumed.">]>;
 
+defm SerializeForall : Tenon_Rewrite<"serialize_forall", "serialize",
+    "Keeps a parallel loop on one thread if it is too short to share", [{
+    Waking other threads takes microseconds. An `scf.forall` on buffers that is
+    known to run at most `max_ops` ops becomes a nest of `scf.for`. A branch counts
+    as its longest side, and a linalg op or a copy counts for each element.
+
+    ```mlir before
+    func.func @f(%m: memref<4xf32>, %v: f32) {
+      scf.forall (%i) in (4) {
+        memref.store %v, %m[%i] : memref<4xf32>
+      }
+      return
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.serialize_forall %root {within} : !any
+    ```
+
+    ```mlir after
+    func.func @f(%m: memref<4xf32>, %v: f32) {
+      %c0 = arith.constant 0 : index
+      %c4 = arith.constant 4 : index
+      %c1 = arith.constant 1 : index
+      scf.for %i = %c0 to %c4 step %c1 {
+        memref.store %v, %m[%i] : memref<4xf32>
+      }
+      return
+    }
+    ```
+
+    It refuses a loop that is mapped to a device, and one that holds a call, an
+    alloca, a loop with no constant bound, or ops nested over 16 deep. It is safe as a
+    `foreach_match` action.
+  }], erasesTarget = true,
+  options = (ins Tenon_Option<I64Attr, "The most ops that the loop may run; 100,000 by default.">:$max_ops),
+  produced = [Tenon_Handle<"loop", "The outermost `scf.for`.">]>;
+
 defm FlattenAllocaScope : Tenon_Rewrite<"flatten_alloca_scope", "flatten",
     "Replaces a `memref.alloca_scope` by a save and a restore of the stack", [{
     MLIR cannot lower a scope that holds a loop or a branch, and

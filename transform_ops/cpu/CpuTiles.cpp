@@ -2,7 +2,9 @@
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "tenon/analysis/CacheLine.h"
 #include "tenon/transform_ops/cpu/Processor.h"
+#include "tenon/transform_ops/cpu/Tiling.h"
 
 #include <numeric>
 
@@ -16,8 +18,8 @@ struct Shape {
   int64_t batches = 1, rows = 1, columns, depth;
   int64_t elementBytes;
   int64_t panelWidth = 0;
-  /// Whether the rows are known to fill several blocks.
-  bool isTall = false;
+  /// Whether there may be too few rows to hide the packing of a weight.
+  bool mayBeShort;
 };
 
 } // namespace
@@ -39,12 +41,21 @@ constexpr int64_t sumsInFlight = 9;
 constexpr double loadTime = 0.2;
 /// Once loading a panel is hidden, what counts is how fast L2 gives it again.
 constexpr double tallWeightLoads = 2.5;
-constexpr int64_t rowsToRepayPacking = 24;
+/// So few rows wait for memory, which gives several streams faster than one.
+constexpr int64_t fewRows = 2;
+constexpr int64_t maxStreams = 4;
+constexpr int64_t maxRowVectors = 8;
+/// More rows repay the packing of a weight.
+constexpr int64_t mostSweptRows = 8;
+constexpr int64_t minBlockRows = 24;
 constexpr int64_t rowsToHideLoading = 132;
 constexpr int64_t rowsToHidePacking = 384;
-constexpr int64_t maxBlockRows = 516;
 /// Rows of a weight may all fall into one set of an eight-way cache.
 constexpr int64_t sweptDepth = 8;
+/// Rows that are a multiple of this apart share a few of a cache's sets.
+constexpr int64_t collidingStride = 2048;
+/// The run of each row that a wide block copies: an odd number of lines.
+constexpr int64_t wideRunBytes = 1088;
 
 void CpuTiles::Options::read(OptionReader &reader) {
   reader.read("triple", triple);
@@ -81,13 +92,16 @@ static Shape measure(const Chain &chain) {
     else
       shape.batches = std::min(shape.batches * getSize(axis), longLoop);
   }
-  shape.isTall =
-      shape.rows > 2 * rowsToHideLoading &&
-      ShapedType::isStatic(chain.getStaticSize(deepest, *chain.rowAxis));
   shape.elementBytes = deepest.getElementType().getIntOrFloatBitWidth() / 8;
-  for (const Step &step : chain.steps)
-    shape.panelWidth = std::max(shape.panelWidth, step.panelWidth);
+  shape.panelWidth = chain.panelWidth;
+  shape.mayBeShort = shape.rows < 2 * rowsToHideLoading ||
+                     ShapedType::isDynamic(chain.getStaticRows());
   return shape;
+}
+
+/// Whether the rows fill several blocks.
+static bool isTall(const Shape &shape) {
+  return shape.rows > 2 * rowsToHideLoading;
 }
 
 /// The largest piece of at most `most` that splits `total` into equal pieces.
@@ -96,32 +110,56 @@ static int64_t splitEvenly(int64_t total, int64_t most) {
                           llvm::divideCeil(total, std::max<int64_t>(most, 1)));
 }
 
+/// The same, for an even number of pieces, which two threads can share.
+static int64_t splitInPairs(int64_t total, int64_t most) {
+  return splitEvenly(llvm::divideCeil(total, 2), most);
+}
+
 /// The time of one step of the reduction over the whole result, in FMAs.
 static double estimateTime(const Shape &shape, const RegisterTile &tile) {
-  auto sumOverPieces = [](int64_t total, int64_t size, auto getTime) {
-    int64_t whole = total / size, rest = total % size;
-    return whole * getTime(size) + (rest ? getTime(rest) : 0);
+  auto timeTile = [&](int64_t rows, int64_t vectors) {
+    return std::max(rows * vectors, sumsInFlight) +
+           loadTime * (rows + (isTall(shape) ? tallWeightLoads : 1) * vectors);
   };
-  return sumOverPieces(shape.rows, tile.rows, [&](int64_t rows) {
-    return sumOverPieces(
-        llvm::divideCeil(shape.columns, tile.lanes), tile.columns / tile.lanes,
-        [&](int64_t vectors) {
-          return std::max(rows * vectors, sumsInFlight) +
-                 loadTime *
-                     (rows + (shape.isTall ? tallWeightLoads : 1) * vectors);
-        });
-  });
+  // The rows are shared out evenly among a panel's tiles.
+  auto timePanel = [&](int64_t vectors) {
+    int64_t tiles = llvm::divideCeil(shape.rows, tile.rows);
+    int64_t least = shape.rows / tiles, larger = shape.rows % tiles;
+    return larger * timeTile(least + 1, vectors) +
+           (tiles - larger) * timeTile(least, vectors);
+  };
+  int64_t vectors = llvm::divideCeil(shape.columns, tile.lanes);
+  int64_t width = tile.columns / tile.lanes;
+  int64_t whole = vectors / width, rest = vectors % width;
+  return whole * timePanel(width) + (rest ? timePanel(rest) : 0);
+}
+
+/// The panels that one tile reads side by side.
+static int64_t countPanels(const Shape &shape, const Processor &processor,
+                           int64_t lanes) {
+  if (shape.rows > fewRows)
+    return 1;
+  // One row takes its weight straight from memory, and more need registers.
+  int64_t vectors = shape.rows == 1
+                        ? maxRowVectors
+                        : (processor.vectorRegisters - 1) / (shape.rows + 1);
+  return std::clamp<int64_t>(
+      vectors * lanes / shape.panelWidth, 1,
+      std::min(maxStreams,
+               llvm::divideCeilSigned(shape.columns, shape.panelWidth)));
 }
 
 static RegisterTile chooseTile(const Shape &shape, const Processor &processor,
                                RegisterTile given) {
-  if (shape.panelWidth)
-    given.columns = shape.panelWidth;
   if (!given.lanes) {
     given.lanes = std::min<int64_t>(processor.vectorBytes / shape.elementBytes,
                                     llvm::PowerOf2Ceil(shape.columns));
-    given.lanes = std::gcd(given.lanes, given.columns);
+    given.lanes = std::gcd(given.lanes,
+                           shape.panelWidth ? shape.panelWidth : given.columns);
   }
+  if (shape.panelWidth && (!given.columns || given.columns % shape.panelWidth))
+    given.columns =
+        shape.panelWidth * countPanels(shape, processor, given.lanes);
   // With the registers for it, one tile takes all the rows, and the weight is
   // read once.
   bool isOnePass = shape.rows > 6 && shape.rows <= maxTileRows &&
@@ -156,6 +194,8 @@ enum class WeightUse {
   InPlace,
   /// It is copied into panels at run time.
   Packed,
+  /// It is copied in blocks that are several tiles wide.
+  PackedWide,
   /// A few of its rows at a time are read from end to end.
   Swept,
 };
@@ -168,31 +208,42 @@ static WeightUse chooseWeightUse(const Chain &chain, const Shape &shape,
   std::optional<unsigned> position = chain.findPanelOperand(chain.getDeepest());
   if (!position)
     return WeightUse::InPlace;
-  Axis contiguous = chain.getDeepest().operands[*position].axes.back();
-  if (alwaysPack ||
-      (contiguous != chain.getColumnAxis() && contiguous != inPanelAxis))
+  if (alwaysPack || chain.hasTransposedWeight(chain.getDeepest()))
     return WeightUse::Packed;
-  if (contiguous == inPanelAxis || shape.columns <= 2 * tile.columns ||
+  if (chain.getDeepest().operands[*position].has(inPanelAxis) ||
+      shape.columns <= tile.columns ||
       shape.depth * shape.columns * shape.elementBytes <= processor.l1Bytes)
     return WeightUse::InPlace;
-  if (shape.rows >= rowsToRepayPacking)
-    return WeightUse::Packed;
-  return shape.panelWidth ? WeightUse::InPlace : WeightUse::Swept;
+  // Colliding rows are slow to copy a line at a time.
+  if (shape.rows > mostSweptRows)
+    return !shape.panelWidth && shape.mayBeShort &&
+                   shape.columns * shape.elementBytes % collidingStride == 0
+               ? WeightUse::PackedWide
+               : WeightUse::Packed;
+  return shape.panelWidth || shape.columns <= 2 * tile.columns
+             ? WeightUse::InPlace
+             : WeightUse::Swept;
 }
 
 static CacheBlock chooseBlock(const Shape &shape, const RegisterTile &tile,
                               const Processor &processor, WeightUse use) {
-  CacheBlock block;
-  if (use == WeightUse::Swept) {
-    // The partial sums stay in L1.
-    int64_t fitting = processor.l1Bytes / 2 / (shape.rows * shape.elementBytes);
-    int64_t columns =
-        splitEvenly(shape.columns, std::min(fitting, shape.columns / 2));
-    return {shape.rows, columns, sweptDepth};
-  }
   // The piece of the panel that is being read and the next one share L2 with
   // the rows.
   int64_t pieceBytes = std::min<int64_t>(processor.l2Bytes / 4, 256 << 10);
+  if (use == WeightUse::Swept) {
+    // The partial sums stay in L2.
+    int64_t fitting = pieceBytes / 2 / (shape.rows * shape.elementBytes);
+    int64_t columns = splitInPairs(shape.columns, fitting);
+    return {shape.rows, columns, sweptDepth};
+  }
+  if (use == WeightUse::PackedWide) {
+    int64_t tiles = std::max<int64_t>(
+        wideRunBytes / (tile.columns * shape.elementBytes), 1);
+    return {rowsToHidePacking,
+            splitInPairs(shape.columns, tiles * tile.columns),
+            std::max<int64_t>(pieceBytes / 1024, 1)};
+  }
+  CacheBlock block;
   if (use == WeightUse::Packed || shape.rows > tile.rows)
     block.depth = llvm::alignTo(
         splitEvenly(shape.depth,
@@ -202,17 +253,38 @@ static CacheBlock chooseBlock(const Shape &shape, const RegisterTile &tile,
   // Rows that fit in L2 are read from there for every panel. Short of enough
   // rows to hide the loading of a panel, they are streamed instead.
   int64_t fitting = processor.l2Bytes / 2 / (shape.depth * shape.elementBytes);
-  int64_t rows = std::clamp<int64_t>(
-      fitting, use == WeightUse::Packed ? rowsToHidePacking : rowsToHideLoading,
-      maxBlockRows);
-  if (shape.isTall)
-    rows = maxBlockRows;
+  int64_t least =
+      use == WeightUse::Packed ? rowsToHidePacking : rowsToHideLoading;
+  int64_t most = least + rowsToHideLoading;
+  int64_t rows = isTall(shape) ? most : std::clamp(fitting, least, most);
   int64_t otherBlocks =
       shape.batches * llvm::divideCeil(shape.columns, tile.columns);
   int64_t shared =
       llvm::divideCeil(shape.rows, llvm::divideCeil(wantedBlocks, otherBlocks));
-  block.rows = std::min(rows, std::max(shared, rowsToRepayPacking));
+  block.rows = std::min(rows, std::max(shared, minBlockRows));
   return block;
+}
+
+static int64_t choosePanelWidth(const Shape &shape, const RegisterTile &tile) {
+  int64_t line = std::max(cacheLineBytes / shape.elementBytes, tile.lanes);
+  return shape.rows <= fewRows && line % tile.lanes == 0
+             ? std::min(tile.columns, line)
+             : tile.columns;
+}
+
+static void chooseForFewRows(const Chain &chain, Shape shape,
+                             const Processor &processor, CpuTiles::Plan &plan) {
+  // On the panels that suit many rows, only one row is too slow.
+  shape.rows = shape.panelWidth ? 1 : fewRows;
+  plan.fewRowsTile = chooseTile(shape, processor, {0, 0, plan.tile.lanes});
+  WeightUse use = chooseWeightUse(chain, shape, plan.fewRowsTile, processor,
+                                  /*alwaysPack=*/false);
+  if (use == WeightUse::Swept) {
+    shape.rows = mostSweptRows;
+    plan.fewRowsTile = chooseTile(shape, processor, {0, 0, plan.tile.lanes});
+  }
+  plan.fewRowsBlock = chooseBlock(shape, plan.fewRowsTile, processor, use);
+  plan.fewRowsBlock.rows = shape.rows;
 }
 
 Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
@@ -242,17 +314,28 @@ Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
                   plan.tile.rows, plan.tile.columns);
   WeightUse use =
       chooseWeightUse(*chain, shape, plan.tile, *processor, options.alwaysPack);
-  plan.pack = use == WeightUse::Packed;
+  plan.pack = use == WeightUse::Packed || use == WeightUse::PackedWide;
   plan.block = chooseBlock(shape, plan.tile, *processor, use);
   for (auto size :
        {&CacheBlock::rows, &CacheBlock::columns, &CacheBlock::depth})
     if (options.block.*size)
       plan.block.*size = options.block.*size;
+  // A script that skips refusals would lose its kernels without a word.
+  if (options.tile.columns || options.block.rows || options.block.columns ||
+      options.block.depth)
+    if (Verdict<Tiling> tiling = planTiling(*chain, plan.tile, plan.block,
+                                            plan.pack, /*packOthers=*/false);
+        tiling.isRefused())
+      return tiling.takeRefusal();
+  if (ShapedType::isDynamic(chain->getStaticRows()))
+    chooseForFewRows(*chain, shape, *processor, plan);
   plan.layout = {0, 0, 0};
   for (const Step &step : chain->steps)
     if (std::optional<unsigned> weight = chain->findPanelOperand(step);
         weight && step.op == target)
-      plan.layout[*weight] = plan.tile.columns;
+      plan.layout[*weight] = options.tile.columns
+                                 ? plan.tile.columns
+                                 : choosePanelWidth(shape, plan.tile);
   return plan;
 }
 
@@ -261,6 +344,8 @@ void CpuTiles::describe(const Plan &plan, Produced &produced) {
   produced.add(1, plan.block.toAttribute(plan.context));
   produced.add(2, BoolAttr::get(plan.context, plan.pack));
   produced.add(3, DenseI64ArrayAttr::get(plan.context, plan.layout));
+  produced.add(4, plan.fewRowsTile.toAttribute(plan.context));
+  produced.add(5, plan.fewRowsBlock.toAttribute(plan.context));
 }
 
 static bool isConstant(Value tensor) {
@@ -281,7 +366,7 @@ Verdict<ConstantWeight::Plan> ConstantWeight::analyze(Operation *target,
   std::optional<unsigned> weight = chain->findPanelOperand(*step);
   if (!weight || !isConstant(target->getOperand(*weight)))
     return refuse("the operand that the rows share is not a constant");
-  if (step->panelWidth || step->operands[*weight].has(inPanelAxis))
+  if (step->panelWidth)
     return refuse("the weight is already blocked");
   return Plan{};
 }

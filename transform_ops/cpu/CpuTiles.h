@@ -31,6 +31,9 @@ public:
     bool pack;
     /// The `tiles` of `block_contraction` that lay the weight out in panels.
     llvm::SmallVector<int64_t, 3> layout;
+    /// All 0, unless the number of rows is dynamic.
+    RegisterTile fewRowsTile;
+    CacheBlock fewRowsBlock;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &) {

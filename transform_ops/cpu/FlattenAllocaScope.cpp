@@ -1,12 +1,11 @@
 #include "tenon/transform_ops/cpu/FlattenAllocaScope.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "tenon/analysis/CacheLine.h"
 
 using namespace mlir;
 
 namespace tenon {
-
-constexpr uint64_t cacheLineBytes = 64;
 
 Verdict<FlattenAllocaScope::Plan> FlattenAllocaScope::analyze(Operation *target,
                                                               const Options &) {

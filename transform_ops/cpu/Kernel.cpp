@@ -29,7 +29,11 @@ private:
   Value createMask(int64_t vector);
   SmallVector<Value> getIndices(const TensorAccess &access, int64_t row,
                                 int64_t vector, Value depth);
+  unsigned findColumns(const TensorAccess &access) const {
+    return llvm::find(access.axes, chain.getColumnAxis()) - access.axes.begin();
+  }
   AffineMapAttr getColumnMap(const TensorAccess &access);
+  void readThroughConcat(Value &tensor, unsigned dimension, Value &column);
   Value splat(Value scalar);
   Value load(const TensorAccess &access, int64_t row, int64_t vector,
              Value depth);
@@ -37,6 +41,7 @@ private:
   Registers apply(const Step &step, Value depth = nullptr,
                   ValueRange sums = {});
   Registers reduce(const Step &step, SmallVectorImpl<Operation *> &loops);
+  void compute(const Step &step, SmallVectorImpl<Operation *> &loops);
 
   OpBuilder &builder;
   const Chain &chain;
@@ -80,10 +85,35 @@ SmallVector<Value> KernelBuilder::getIndices(const TensorAccess &access,
 }
 
 AffineMapAttr KernelBuilder::getColumnMap(const TensorAccess &access) {
-  unsigned position =
-      llvm::find(access.axes, chain.getColumnAxis()) - access.axes.begin();
-  return AffineMapAttr::get(AffineMap::get(access.axes.size(), 0,
-                                           builder.getAffineDimExpr(position)));
+  return AffineMapAttr::get(AffineMap::get(
+      access.axes.size(), 0, builder.getAffineDimExpr(findColumns(access))));
+}
+
+/// If `tensor` is panels side by side, redirects the read of one vector to the
+/// panel that holds it.
+void KernelBuilder::readThroughConcat(Value &tensor, unsigned dimension,
+                                      Value &column) {
+  Value whole = tensor;
+  if (auto slice = whole.getDefiningOp<tensor::ExtractSliceOp>();
+      slice && slice.hasZeroOffset() && slice.hasUnitStride() &&
+      slice.getDroppedDims().none())
+    whole = slice.getSource();
+  auto concat = whole.getDefiningOp<tensor::ConcatOp>();
+  int64_t start = getConstantIntValue(column).value_or(-1);
+  if (!concat || concat.getDim() != dimension)
+    return;
+  for (Value panel : concat.getInputs()) {
+    int64_t panelWidth =
+        cast<ShapedType>(panel.getType()).getDimSize(dimension);
+    if (start < 0 || ShapedType::isDynamic(panelWidth))
+      return;
+    if (start + lanes <= panelWidth) {
+      tensor = panel;
+      column = math.toValue(math.constant(start));
+      return;
+    }
+    start -= panelWidth;
+  }
 }
 
 Value KernelBuilder::splat(Value scalar) {
@@ -104,6 +134,7 @@ Value KernelBuilder::load(const TensorAccess &access, int64_t row,
   SmallVector<Value> indices = getIndices(access, row, vector, depth);
   if (!access.has(chain.getColumnAxis()))
     return splat(tensor::ExtractOp::create(builder, location, tensor, indices));
+  readThroughConcat(tensor, findColumns(access), indices[findColumns(access)]);
   Type element = getElementTypeOrSelf(tensor);
   Value zero = arith::ConstantOp::create(builder, location,
                                          builder.getZeroAttr(element));
@@ -189,6 +220,19 @@ Registers KernelBuilder::reduce(const Step &step,
   return loop.getResults();
 }
 
+void KernelBuilder::compute(const Step &step,
+                            SmallVectorImpl<Operation *> &loops) {
+  if (computed.contains(step.result))
+    return;
+  for (const Step &producer : chain.steps)
+    if (llvm::any_of(step.operands, [&](const TensorAccess &access) {
+          return access.value == producer.result;
+        }))
+      compute(producer, loops);
+  Registers registers = step.reduces ? reduce(step, loops) : apply(step);
+  computed[step.result] = std::move(registers);
+}
+
 Value KernelBuilder::build(SmallVectorImpl<Operation *> &loops) {
   for (int64_t row : llvm::seq(rows.size))
     rowIndices.push_back(math.toValue(math.add(rows.offset, row)));
@@ -197,10 +241,11 @@ Value KernelBuilder::build(SmallVectorImpl<Operation *> &loops) {
         math.toValue(math.add(columns.offset, vector * lanes)));
     masks.push_back(createMask(vector));
   }
-  for (const Step &step : chain.steps) {
-    Registers registers = step.reduces ? reduce(step, loops) : apply(step);
-    computed[step.result] = std::move(registers);
-  }
+  // The long loop goes first. LLVM would sink arithmetic past it, and spill
+  // everything that was loaded for that arithmetic.
+  compute(chain.getDeepest(), loops);
+  for (const Step &step : chain.steps)
+    compute(step, loops);
 
   TensorAccess whole{destination, llvm::to_vector<4>(llvm::seq(chain.rank))};
   for (auto [position, value] : llvm::enumerate(computed[chain.getResult()])) {

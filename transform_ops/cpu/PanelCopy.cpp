@@ -10,11 +10,11 @@ using namespace mlir;
 namespace tenon {
 
 Value createPanelBuffer(OpBuilder &builder, Location location, int64_t depth,
-                        const RegisterTile &tile, Type element) {
+                        int64_t columns, int64_t lanes, Type element) {
   // Whole vectors and squares are written, even at the edges.
-  int64_t padded = llvm::alignTo(depth, tile.lanes);
-  return tensor::EmptyOp::create(
-      builder, location, ArrayRef<int64_t>{padded, tile.columns}, element);
+  int64_t padded = llvm::alignTo(depth, lanes);
+  return tensor::EmptyOp::create(builder, location,
+                                 ArrayRef<int64_t>{padded, columns}, element);
 }
 
 namespace {

@@ -9,7 +9,7 @@
 namespace tenon {
 
 mlir::Value createPanelBuffer(mlir::OpBuilder &builder, mlir::Location location,
-                              int64_t depth, const RegisterTile &tile,
+                              int64_t depth, int64_t columns, int64_t lanes,
                               mlir::Type element);
 
 /// Copies `panel`, a matrix over the depth and the columns in either order,

@@ -122,21 +122,27 @@ Value getUnblockedResult(linalg::LinalgOp op) {
   return readStep(collapse).isRefused() ? result : collapse.getResult();
 }
 
-/// Rewrites an access to `expand_shape(pad(x))` as one to `x`.
-static TensorAccess unblock(TensorAccess access, RankedTensorType resultType) {
-  auto expand = access.value.getDefiningOp<tensor::ExpandShapeOp>();
-  size_t rank = access.axes.size() - 1;
-  if (!expand || access.axes.size() < 2 || access.axes[rank - 1] != panelAxis ||
-      access.axes[rank] != inPanelAxis ||
-      !regroupsLast(expand.getReassociationIndices(),
-                    expand.getSrcType().getRank()))
-    return access;
-  Value source = expand.getSrc();
+/// The `x` of `expand_shape(pad(x))`, if both change only its last dimension.
+static Value findUnblocked(Value blocked) {
+  auto expand = blocked.getDefiningOp<tensor::ExpandShapeOp>();
+  if (!expand || !regroupsLast(expand.getReassociationIndices(),
+                               expand.getSrcType().getRank()))
+    return nullptr;
   auto isZero = [](OpFoldResult size) { return isZeroInteger(size); };
-  if (auto pad = source.getDefiningOp<tensor::PadOp>();
+  if (auto pad = expand.getSrc().getDefiningOp<tensor::PadOp>();
       pad && pad.hasZeroLowPad() &&
       llvm::all_of(llvm::drop_end(pad.getMixedHighPad()), isZero))
-    source = pad.getSource();
+    return pad.getSource();
+  return expand.getSrc();
+}
+
+/// Rewrites an access to a blocked view as one to its source.
+static TensorAccess unblock(TensorAccess access, RankedTensorType resultType) {
+  Value source = findUnblocked(access.value);
+  size_t rank = access.axes.size() - 1;
+  if (!source || access.axes[rank - 1] != panelAxis ||
+      access.axes[rank] != inPanelAxis)
+    return access;
   if (cast<ShapedType>(source.getType()).getShape().back() !=
       resultType.getShape().back())
     return access;
@@ -159,8 +165,15 @@ static bool keepsRows(tensor::ExtractSliceOp slice, linalg::LinalgOp op) {
         {slice.getSource(), dimension}};
     op.mapIterationSpaceDimToAllOperandDims(
         op.getIndexingMapsArray().back().getDimPosition(dimension), same);
-    if (!index || !llvm::is_contained(same, std::pair<Value, unsigned>(
-                                                dim.getSource(), *index)))
+    auto givesSize = [&](std::pair<Value, unsigned> extent) {
+      auto [tensor, position] = extent;
+      // Blocking leaves all but the last two dimensions as they were.
+      bool isKept = position + 2 < cast<ShapedType>(tensor.getType()).getRank();
+      return position == *index &&
+             (tensor == dim.getSource() ||
+              (isKept && findUnblocked(tensor) == dim.getSource()));
+    };
+    if (!index || llvm::none_of(same, givesSize))
       return false;
   }
   return true;

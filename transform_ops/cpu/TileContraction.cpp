@@ -8,79 +8,39 @@ using namespace mlir;
 
 namespace tenon {
 
-/// Each of a block's buffers must fit on a thread's stack.
-constexpr int64_t maxBufferBytes = 512 << 10;
-
 void TileContraction::Options::read(OptionReader &reader) {
   tile.read(reader);
   block.read(reader);
   reader.read("pack", pack);
-}
-
-static std::optional<Refusal> checkBuffer(StringRef what, int64_t rows,
-                                          int64_t columns, Type element) {
-  if (ShapedType::isDynamic(rows))
-    return refuse(
-        "{0} would have a dynamic size; set the rows and the depth in 'block'",
-        what);
-  if (rows > maxBufferBytes * 8 / element.getIntOrFloatBitWidth() / columns)
-    return refuse("{0} would take over {1} bytes; make 'block' smaller", what,
-                  maxBufferBytes);
-  return std::nullopt;
+  reader.read("pack_others", packOthers);
+  fewRowsTile.readOptional(reader, "few_rows_tile");
+  fewRowsBlock.read(reader, "few_rows_block");
 }
 
 Verdict<TileContraction::Plan>
 TileContraction::analyze(Operation *target, const Options &options) {
-  Verdict<Chain> found = findChain(target);
-  if (found.isRefused())
-    return found.takeRefusal();
-  Plan plan{std::move(*found), options.tile, options.block, std::nullopt};
-  const Chain &chain = plan.chain;
-  const Step &deepest = chain.getDeepest();
-  plan.block.columns = llvm::alignTo(std::max<int64_t>(plan.block.columns, 1),
-                                     plan.tile.columns);
-  if (plan.block.columns > plan.tile.columns &&
-      (options.pack ||
-       llvm::any_of(chain.steps, [](auto &step) { return step.panelWidth; })))
-    return refuse(
-        "with a weight in panels, a block is as wide as the register tile");
-  for (const Step &step : chain.steps)
-    if (step.panelWidth && step.panelWidth != plan.tile.columns)
-      return refuse(
-                 "the register tile has {0} columns, but the panels have {1}",
-                 plan.tile.columns, step.panelWidth)
-          .note(step.op, "this op is blocked");
-  if (cast<ShapedType>(chain.getResult().getType()).hasStaticShape() &&
-      cast<ShapedType>(chain.getResult().getType()).getNumElements() == 0)
+  Verdict<Chain> chain = findChain(target);
+  if (chain.isRefused())
+    return chain.takeRefusal();
+  auto type = cast<ShapedType>(chain->getResult().getType());
+  if (type.hasStaticShape() && type.getNumElements() == 0)
     return refuse("the result has no elements");
+  Verdict<Tiling> tiling = planTiling(*chain, options.tile, options.block,
+                                      options.pack, options.packOthers);
+  if (tiling.isRefused())
+    return tiling.takeRefusal();
+  if (!options.fewRowsTile.rows || ShapedType::isStatic(chain->getStaticRows()))
+    return Plan{std::move(*chain), std::move(*tiling), std::nullopt};
 
-  // A block that covers a static loop is that loop.
-  int64_t depth = chain.getStaticSize(deepest, depthAxis);
-  if (ShapedType::isStatic(depth) && plan.block.depth >= depth)
-    plan.block.depth = 0;
-  int64_t rows =
-      chain.rowAxis ? chain.getStaticSize(deepest, *chain.rowAxis) : 1;
-  plan.block.rows = llvm::alignTo(plan.block.rows, plan.tile.rows);
-  if (!plan.block.rows ||
-      (ShapedType::isStatic(rows) && plan.block.rows > rows))
-    plan.block.rows = rows;
-
-  if (plan.block.depth)
-    if (auto refusal =
-            checkBuffer("the partial sums", plan.block.rows, plan.block.columns,
-                        deepest.getElementType()))
-      return std::move(*refusal);
-  if (options.pack) {
-    plan.packed = chain.findPanelOperand(deepest);
-    if (!plan.packed)
-      return refuse("no operand is shared by the rows, so none can be packed");
-    if (auto refusal = checkBuffer(
-            "the packed panel", plan.block.depth ? plan.block.depth : depth,
-            plan.tile.columns,
-            getElementTypeOrSelf(deepest.operands[*plan.packed].value)))
-      return std::move(*refusal);
-  }
-  return plan;
+  // A weight that is read once is only worth copying to transpose it.
+  bool pack = options.pack && chain->hasTransposedWeight(chain->getDeepest());
+  CacheBlock block = options.fewRowsBlock;
+  block.rows = std::max(block.rows, options.fewRowsTile.rows);
+  Verdict<Tiling> fewRows =
+      planTiling(*chain, options.fewRowsTile, block, pack, options.packOthers);
+  if (fewRows.isRefused())
+    return fewRows.takeRefusal();
+  return Plan{std::move(*chain), std::move(*tiling), std::move(*fewRows)};
 }
 
 namespace {
@@ -102,16 +62,17 @@ static OpFoldResult divideUp(const IndexMath &math, OpFoldResult dividend,
 
 /// Makes the blocks nearly equal, so that threads get equal work.
 static OpFoldResult getRowStep(const IndexMath &math, OpFoldResult rows,
-                               const TileContraction::Plan &plan) {
+                               const Tiling &tiling) {
   OpFoldResult one = math.constant(1);
   OpFoldResult some = math.max(rows, one);
   OpFoldResult count =
-      ShapedType::isDynamic(plan.block.rows)
+      ShapedType::isDynamic(tiling.block.rows)
           ? one
-          : divideUp(math, some, math.constant(plan.block.rows));
+          : divideUp(math, some, math.constant(tiling.block.rows));
   if (isOneInteger(count))
     return some;
-  return math.apply(math.operand(0).ceilDiv(plan.tile.rows) * plan.tile.rows,
+  return math.apply(math.operand(0).ceilDiv(tiling.tile.rows) *
+                        tiling.tile.rows,
                     divideUp(math, some, count));
 }
 
@@ -121,7 +82,7 @@ static AxisSpan getPiece(const IndexMath &math, const Cut &cut,
       math.apply(math.operand(0) * math.operand(1), {index, cut.step});
   std::optional<int64_t> total = getConstantIntValue(cut.total),
                          step = getConstantIntValue(cut.step);
-  if (step == 1)
+  if (step == 1 && (total || !isOneInteger(cut.count)))
     return {offset, cut.step};
   if (!total || !step)
     return {offset,
@@ -139,23 +100,28 @@ static AxisSpan getPiece(const IndexMath &math, const Cut &cut,
   return {offset, size};
 }
 
-void TileContraction::commit(Plan &plan, RewriterBase &rewriter,
-                             Produced &produced) {
-  const Chain &chain = plan.chain;
+/// With `hasFewRows`, they are known to fit in one block.
+static Value buildLoop(RewriterBase &rewriter, const Chain &chain,
+                       const Tiling &tiling, bool hasFewRows,
+                       Produced &produced) {
   Location location = chain.getResult().getLoc();
-  rewriter.setInsertionPoint(chain.getResult().getDefiningOp());
   IndexMath math{rewriter, location};
 
   SmallVector<Cut> cuts;
   SmallVector<OpFoldResult> sizes, counts;
   for (Axis axis : llvm::seq(chain.rank)) {
     OpFoldResult total = chain.buildSize(rewriter, chain.steps.back(), axis);
-    OpFoldResult step =
-        axis == chain.rowAxis
-            ? getRowStep(math, total, plan)
-            : math.constant(axis == chain.getColumnAxis() ? plan.block.columns
-                                                          : 1);
-    cuts.push_back({total, step, divideUp(math, total, step)});
+    if (hasFewRows && axis == chain.rowAxis) {
+      // No rows make a block too, so that the loop's bounds stay static.
+      OpFoldResult most = math.constant(tiling.block.rows);
+      cuts.push_back({total, most, math.constant(1)});
+    } else {
+      int64_t size = axis == chain.getColumnAxis() ? tiling.block.columns : 1;
+      OpFoldResult step = axis == chain.rowAxis
+                              ? getRowStep(math, total, tiling)
+                              : math.constant(size);
+      cuts.push_back({total, step, divideUp(math, total, step)});
+    }
     sizes.push_back(total);
     counts.push_back(cuts.back().count);
   }
@@ -172,9 +138,10 @@ void TileContraction::commit(Plan &plan, RewriterBase &rewriter,
   for (auto [axis, cut, index] : llvm::enumerate(cuts, loop.getInductionVars()))
     spans[axis] =
         getPiece(math, cut, isOneInteger(cut.count) ? math.constant(0) : index);
-  AxisSpan columns = spans[chain.getColumnAxis()];
-  spans[panelAxis] = {loop.getInductionVars().back(), math.constant(1)};
-  spans[inPanelAxis] = {math.constant(0), columns.size};
+  if (chain.panelWidth)
+    spans[panelAxis] = {math.apply(math.operand(0).floorDiv(chain.panelWidth),
+                                   spans[chain.getColumnAxis()].offset),
+                        math.constant(1)};
 
   TensorAccess whole{loop.getRegionIterArgs().front(),
                      llvm::to_vector<4>(llvm::seq(chain.rank))};
@@ -183,19 +150,48 @@ void TileContraction::commit(Plan &plan, RewriterBase &rewriter,
   auto slice = sliceAccess(rewriter, location, whole, spans, kept)
                    .value.getDefiningOp<tensor::ExtractSliceOp>();
   SmallVector<Operation *> contractions;
-  Value block = buildBlock(rewriter, plan, spans, slice, contractions);
+  Value block = buildBlock(rewriter, chain, tiling, spans, slice, contractions);
   rewriter.setInsertionPointToStart(loop.getTerminator().getBody());
   tensor::ParallelInsertSliceOp::create(
       rewriter, location, block, whole.value, slice.getMixedOffsets(),
       slice.getMixedSizes(), slice.getMixedStrides());
 
   rewriter.setInsertionPointAfter(loop);
-  replaceChain(rewriter, chain, loop.getResult(0));
   produced.add(0, loop);
   for (Operation *contraction : contractions) {
     produced.add(1, contraction);
-    produced.add(2, plan.tile.toAttribute(rewriter.getContext()));
+    produced.add(2, tiling.tile.toAttribute(rewriter.getContext()));
   }
+  return rewriter.createOrFold<tensor::CastOp>(
+      location, chain.getResult().getType(), loop.getResult(0));
+}
+
+void TileContraction::commit(Plan &plan, RewriterBase &rewriter,
+                             Produced &produced) {
+  const Chain &chain = plan.chain;
+  rewriter.setInsertionPoint(chain.getResult().getDefiningOp());
+  if (!plan.fewRows)
+    return replaceChain(rewriter, chain,
+                        buildLoop(rewriter, chain, plan.tiling,
+                                  /*hasFewRows=*/false, produced));
+
+  IndexMath math{rewriter, chain.getResult().getLoc()};
+  Value rows = math.toValue(
+      chain.buildSize(rewriter, chain.steps.back(), *chain.rowAxis));
+  Value areFew = arith::CmpIOp::create(
+      rewriter, math.location, arith::CmpIPredicate::ule, rows,
+      math.toValue(math.constant(plan.fewRows->block.rows)));
+  auto branch = scf::IfOp::create(rewriter, math.location,
+                                  chain.getResult().getType(), areFew,
+                                  /*withElseRegion=*/true);
+  for (auto [block, tiling] : {std::pair(branch.thenBlock(), &*plan.fewRows),
+                               std::pair(branch.elseBlock(), &plan.tiling)}) {
+    rewriter.setInsertionPointToStart(block);
+    Value result =
+        buildLoop(rewriter, chain, *tiling, tiling != &plan.tiling, produced);
+    scf::YieldOp::create(rewriter, math.location, result);
+  }
+  replaceChain(rewriter, chain, branch.getResult(0));
 }
 
 } // namespace tenon

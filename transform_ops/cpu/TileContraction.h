@@ -3,38 +3,33 @@
 #ifndef TENON_TRANSFORM_OPS_CPU_TILECONTRACTION_H
 #define TENON_TRANSFORM_OPS_CPU_TILECONTRACTION_H
 
-#include "tenon/interfaces/Rule.h"
-#include "tenon/transform_ops/cpu/Chain.h"
-#include "tenon/transform_ops/cpu/Tiles.h"
+#include "tenon/transform_ops/cpu/ChainRule.h"
+#include "tenon/transform_ops/cpu/Tiling.h"
 
 namespace tenon {
 
-class TileContraction : public Rule {
+class TileContraction : public ChainRule {
 public:
-  using Rule::Rule;
+  using ChainRule::ChainRule;
 
   struct Options {
     RegisterTile tile;
     CacheBlock block;
     bool pack = false;
+    bool packOthers = false;
+    /// With no rows, few rows are not set apart.
+    RegisterTile fewRowsTile;
+    CacheBlock fewRowsBlock;
     void read(OptionReader &reader);
   };
   struct Plan {
     Chain chain;
-    RegisterTile tile;
-    CacheBlock block;
-    /// The operand of the deepest contraction to copy into a buffer.
-    std::optional<unsigned> packed;
+    Tiling tiling;
+    /// For a dynamic number of rows that fit in one of this tiling's blocks.
+    std::optional<Tiling> fewRows;
   };
 
-  bool isCandidate(mlir::Operation *op, const Options &) {
-    return isContraction(op);
-  }
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
-  void getFootprint(mlir::Operation *, const Plan &plan,
-                    llvm::SmallVectorImpl<mlir::Operation *> &footprint) {
-    plan.chain.getOps(footprint);
-  }
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 };
 

@@ -20,8 +20,13 @@ void readSizes(OptionReader &reader, StringRef name,
     *size = given;
 }
 
-void RegisterTile::read(OptionReader &reader) {
-  constexpr StringLiteral name = "register_tile";
+void RegisterTile::readOptional(OptionReader &reader, StringRef name) {
+  readSizes(reader, name, {&rows, &columns, &lanes});
+  if (rows || columns || lanes)
+    read(reader, name);
+}
+
+void RegisterTile::read(OptionReader &reader, StringRef name) {
   readSizes(reader, name, {&rows, &columns, &lanes});
   if (!rows || !columns || !lanes)
     reader.reject(name, "must give the rows, the columns and the lanes");
@@ -39,8 +44,8 @@ Attribute RegisterTile::toAttribute(MLIRContext *context) const {
   return DenseI64ArrayAttr::get(context, {rows, columns, lanes});
 }
 
-void CacheBlock::read(OptionReader &reader) {
-  readSizes(reader, "block", {&rows, &columns, &depth});
+void CacheBlock::read(OptionReader &reader, StringRef name) {
+  readSizes(reader, name, {&rows, &columns, &depth});
 }
 
 Attribute CacheBlock::toAttribute(MLIRContext *context) const {

@@ -12,7 +12,9 @@ struct RegisterTile {
   static constexpr int64_t maxVectors = 64;
 
   /// Reads the required option `register_tile = [rows, columns, lanes]`.
-  void read(OptionReader &reader);
+  void read(OptionReader &reader, llvm::StringRef name = "register_tile");
+  /// Also takes an option that is missing, or all 0.
+  void readOptional(OptionReader &reader, llvm::StringRef name);
   mlir::Attribute toAttribute(mlir::MLIRContext *context) const;
 
   int64_t rows = 0;
@@ -25,7 +27,7 @@ struct RegisterTile {
 /// the rows or the depth whole, and gives the columns of one register tile.
 struct CacheBlock {
   /// Reads the option `block = [rows, columns, depth]`.
-  void read(OptionReader &reader);
+  void read(OptionReader &reader, llvm::StringRef name = "block");
   mlir::Attribute toAttribute(mlir::MLIRContext *context) const;
 
   int64_t rows = 0;

@@ -3,15 +3,14 @@
 #ifndef TENON_TRANSFORM_OPS_CPU_VECTORIZECONTRACTION_H
 #define TENON_TRANSFORM_OPS_CPU_VECTORIZECONTRACTION_H
 
-#include "tenon/interfaces/Rule.h"
-#include "tenon/transform_ops/cpu/Chain.h"
+#include "tenon/transform_ops/cpu/ChainRule.h"
 #include "tenon/transform_ops/cpu/Tiles.h"
 
 namespace tenon {
 
-class VectorizeContraction : public Rule {
+class VectorizeContraction : public ChainRule {
 public:
-  using Rule::Rule;
+  using ChainRule::ChainRule;
 
   struct Options {
     RegisterTile tile;
@@ -26,14 +25,7 @@ public:
     Options options;
   };
 
-  bool isCandidate(mlir::Operation *op, const Options &) {
-    return isContraction(op);
-  }
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
-  void getFootprint(mlir::Operation *, const Plan &plan,
-                    llvm::SmallVectorImpl<mlir::Operation *> &footprint) {
-    plan.chain.getOps(footprint);
-  }
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 };
 

@@ -244,11 +244,12 @@ defm Prefetch : Tenon_Rewrite<"prefetch", "prefetch",
 
     `stream_lead` is for data that is laid out in the order of its use, as a packed
     weight is. Where an `scf.for` reads a range of a static buffer without gaps, the
-    range that follows is taken to be next. If the parent loop reads the same range
-    again and again, each of its iterations prefetches an equal share of that next
-    range. If not, the loop prefetches into the nearest cache: the next range if a
-    loop among the 256 ops before it has just read the buffer, and else
-    `stream_lead` bytes ahead of itself.
+    range that follows is taken to be next. If the loop around it, with at most
+    one branch between them, reads the same range again and again, each of its
+    iterations prefetches an equal share of that next range. If not, the loop
+    prefetches into the nearest cache, `stream_lead` bytes ahead of itself. A loop
+    with several streams of that kind is refused: the processor follows them faster
+    without hints.
 
     It refuses a loop with no such load, and one whose step is not constant. It
     prefetches at most 16 groups of 64 lines, and looks at most 16 ops outwards.
@@ -261,6 +262,7 @@ defm Prefetch : Tenon_Rewrite<"prefetch", "prefetch",
       Tenon_Option<I64Attr, "From 0, for data used once, to 3, for the nearest cache; 2 by default.">:$locality,
       Tenon_Option<I64Attr, "Skips loads that move by fewer bytes in an iteration.">:$min_stride,
       Tenon_Option<I64Attr, "Skips static buffers of fewer bytes.">:$min_bytes,
-      Tenon_Option<I64Attr, "If not 0, treats ranges as streams, with this lead in bytes.">:$stream_lead),
+      Tenon_Option<I64Attr, "If not 0, treats ranges as streams, with this lead in bytes.">:$stream_lead,
+      Tenon_Flag<"Skips loads that are not streams.">:$streams_only),
   produced = [Tenon_Handle<"prefetches", "The `memref.prefetch` ops.">],
   handles = [Tenon_Handle<"outer", "The outer loop to follow, instead of the nearest.">]>;

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tenon/analysis/CacheLine.h"
 
 using namespace mlir;
 
@@ -12,12 +13,10 @@ namespace tenon {
 using Counter = Prefetch::Counter;
 using Group = Prefetch::Group;
 
-constexpr int64_t lineBytes = 64;
 constexpr int64_t maxDistance = 1 << 20;
 constexpr size_t maxGroups = 16;
 constexpr size_t maxLinesInGroup = 64;
 constexpr int maxOuterLoops = 16;
-constexpr int maxOpsBack = 256;
 /// The repeats assumed where only the run time knows them.
 constexpr int64_t assumedRepeats = 2;
 
@@ -28,6 +27,9 @@ void Prefetch::Options::read(OptionReader &reader) {
   reader.read("min_stride", minStride);
   reader.read("min_bytes", minBytes);
   reader.read("stream_lead", streamLead);
+  reader.read("streams_only", streamsOnly);
+  if (streamsOnly && !streamLead)
+    reader.reject("streams_only", "needs 'stream_lead'");
   if (distance < 1 || distance > maxDistance)
     reader.reject("distance",
                   llvm::formatv("must be from 1 to {0}", maxDistance));
@@ -92,9 +94,17 @@ static SmallVector<Group, 1> findGroups(const Counter &inner,
     int64_t stride = getGrowth(start, inner);
     if (!isWorthwhile(*address, stride, options))
       continue;
+    auto getDistance = [&](const ReadAddress &line) {
+      uint64_t apart =
+          static_cast<uint64_t>(line.linearize().constant) - start.constant;
+      return std::min(apart, -apart);
+    };
+    // Reads that are a whole step apart belong to two streams.
     Group *group = llvm::find_if(groups, [&](const Group &group) {
       return group.lines[0].buffer == address->buffer &&
-             group.lines[0].linearize().hasSameTerms(start);
+             group.lines[0].linearize().hasSameTerms(start) &&
+             (!options.streamLead ||
+              getDistance(group.lines[0]) < llvm::AbsoluteValue(stride));
     });
     if (group == groups.end()) {
       if (groups.size() < maxGroups)
@@ -102,10 +112,8 @@ static SmallVector<Group, 1> findGroups(const Counter &inner,
       continue;
     }
     auto sharesLine = [&](const ReadAddress &line) {
-      uint64_t apart =
-          static_cast<uint64_t>(line.linearize().constant) - start.constant;
-      return std::min(apart, -apart) <
-             static_cast<uint64_t>(lineBytes / line.getElementBytes());
+      return getDistance(line) <
+             static_cast<uint64_t>(cacheLineBytes / line.getElementBytes());
     };
     if (group->lines.size() < maxLinesInGroup &&
         llvm::none_of(group->lines, sharesLine))
@@ -121,7 +129,8 @@ static SmallVector<Group, 1> findGroups(const Counter &inner,
 static bool isStream(const Group &group, const Counter &inner) {
   const ReadAddress &first = group.lines[0];
   MemRefType type = first.buffer.getType();
-  int64_t covered = group.lines.size() * lineBytes / first.getElementBytes();
+  int64_t covered =
+      group.lines.size() * cacheLineBytes / first.getElementBytes();
   return isa<scf::ForOp>(inner.loop) && type.hasStaticShape() &&
          type.getLayout().isIdentity() && group.stride > 0 &&
          group.stride <= covered &&
@@ -130,26 +139,14 @@ static bool isStream(const Group &group, const Counter &inner) {
 
 static std::optional<Counter> findRepeater(const Group &group,
                                            const Counter &inner) {
-  auto parent = dyn_cast<scf::ForOp>(inner.loop->getParentOp());
+  Operation *around = inner.loop->getParentOp();
+  if (isa<scf::IfOp, scf::IndexSwitchOp>(around))
+    around = around->getParentOp();
+  auto parent = dyn_cast_if_present<scf::ForOp>(around);
   SmallVector<Counter> counters = getCounters(parent);
   if (counters.empty() || !isInvariant(group.lines[0], parent, inner.variable))
     return std::nullopt;
   return counters[0];
-}
-
-static Operation *findForerunner(const Group &group, Operation *inner) {
-  auto readsBuffer = [&](Operation *op) {
-    std::optional<ReadAddress> address = findReadAddress(op);
-    return address && address->buffer == group.lines[0].buffer
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  Operation *parent = inner->getParentOp();
-  Operation *op = isa<scf::IfOp, scf::IndexSwitchOp>(parent) ? parent : inner;
-  for (int back = 0; back < maxOpsBack && (op = op->getPrevNode()); ++back)
-    if (isa<scf::ForOp>(op) && op->walk(readsBuffer).wasInterrupted())
-      return op;
-  return nullptr;
 }
 
 static std::optional<Counter> findMover(const Group &group, Operation *inner,
@@ -195,14 +192,21 @@ Verdict<Prefetch::Plan> Prefetch::analyze(Operation *target,
     group.isStream = options.streamLead && isStream(group, plan.inner);
     if (group.isStream)
       group.repeater = findRepeater(group, plan.inner);
-    else
+    else if (!options.streamsOnly)
       group.mover = findMover(group, target, options.outer);
-    if (group.isStream && !group.repeater)
-      group.forerunner = findForerunner(group, target);
   }
+  if (llvm::count_if(plan.groups, [](const Group &group) {
+        return group.isStream && !group.repeater;
+      }) > 1)
+    return refuse(
+        "the loop reads several streams once, and the processor's own "
+        "prefetching is faster on those");
   llvm::erase_if(plan.groups, [](const Group &group) {
     return !group.isStream && !group.mover;
   });
+  if (plan.groups.empty() && options.streamsOnly)
+    return refuse("the loop reads no stream")
+        .note(firstRead, "this read leaves gaps, or its buffer is not static");
   if (plan.groups.empty())
     return refuse("no outer loop moves what the loop reads")
         .note(firstRead, "this read is the same in each outer iteration");
@@ -302,13 +306,6 @@ void PrefetchBuilder::buildStream(const Group &group) {
   Value advance = constant(group.stride);
   Value range = apply<arith::MulIOp>(iterations, advance);
   Value lead = constant(plan.options.streamLead / first.getElementBytes());
-  if (auto earlier = cast_if_present<scf::ForOp>(group.forerunner)) {
-    // If that loop ran, this range is in the cache already.
-    Value ran = rewriter.createOrFold<arith::CmpIOp>(
-        location, arith::CmpIPredicate::slt, earlier.getLowerBound(),
-        earlier.getUpperBound());
-    lead = rewriter.createOrFold<arith::SelectOp>(location, ran, range, lead);
-  }
   int64_t count = group.lines.size();
   if (group.repeater) {
     // Each repeat takes its share of the next range.

@@ -20,6 +20,7 @@ public:
     int64_t minStride = 0;
     int64_t minBytes = 0;
     int64_t streamLead = 0;
+    bool streamsOnly = false;
     void read(OptionReader &reader);
   };
 
@@ -42,9 +43,6 @@ public:
     bool isStream = false;
     /// Of a stream: the parent loop, if it reads the same range each time.
     std::optional<Counter> repeater;
-    /// Of a stream with no repeater: an earlier `scf.for` that reads its
-    /// buffer.
-    mlir::Operation *forerunner = nullptr;
     /// Of other reads: the outer loop that moves them.
     std::optional<Counter> mover;
   };

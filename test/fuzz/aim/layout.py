@@ -25,9 +25,14 @@ def register_tile(step: Step, op: Op, rng: random.Random) -> Step:
     lanes = rng.choice([2, 2, 4])
     chosen = [f"register_tile = {[rng.randint(1, 3), lanes * rng.randint(1, 2), lanes]}"]
     if step.name == "tile_contraction":
-        chosen += rng.sample(
-            [f"block = {[rng.choice([0, 2, 3]) for _ in range(2)]}", "pack"], rng.randint(0, 2)
-        )
+        others = [
+            f"block = {[rng.choice([0, 2, 3]), rng.choice([0, 0, 8]), rng.choice([0, 2, 3])]}",
+            "pack",
+            "pack_others",
+            f"few_rows_tile = {[rng.randint(1, 3), lanes * rng.randint(1, 3), lanes]}",
+            f"few_rows_block = {[rng.choice([0, 4]), rng.choice([0, 8]), rng.choice([0, 2])]}",
+        ]
+        chosen += rng.sample(others, rng.randint(0, 4))
     return replace(step, options=", ".join(chosen))
 
 

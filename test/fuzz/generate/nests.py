@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from generate import branches, memory, scalars
-from generate.builder import Buffer, Builder
+from generate.builder import Buffer, Builder, Index
 from generate.loops import Body, Range, counted_loop, some_range
 from generate.memory import of_element
 from generate.subscripts import Subscript
@@ -165,3 +165,25 @@ def siblings(b: Builder) -> None:
             reduction_nest(b, ranges, sources(b, element, output), element)
         else:
             map_nest(b, ranges, sources(b, element, output), output)
+
+
+def shared_map(b: Builder) -> None:
+    """An scf.forall that has no race: it writes only %c, which nothing overlaps, and each element once."""
+    named = {buffer.name: buffer for buffer in b.scope.buffers}
+    indices, bounds = [], []
+    for _ in range(b.rng.choice([1, 2])):
+        start, end = b.rng.choice([0, 0, 1]), b.rng.choice([1, 3, 4, 4])
+        indices.append(Index(b.fresh(), start, 3))
+        limit = b.emit(f"arith.minui %n, {b.constant(4)} : index") if b.chance(0.2) else str(end)
+        bounds.append((str(start), limit, str(b.rng.choice([1, 1, 2]))))
+    starts, ends, steps = (", ".join(column) for column in zip(*bounds, strict=True))
+    names = ", ".join(index.name for index in indices)
+    b.add(f"scf.forall ({names}) = ({starts}) to ({ends}) step ({steps}) {{")
+    with b.block():
+        for index in indices:
+            b.know(index)
+        memory.read(b, named[b.rng.choice(["%a", "%b", "%m"])])
+        scalars.index_as_data(b)
+        scalars.integer(b)
+        memory.write(b, named["%c"], [Subscript(tuple(zip(indices, (1, 4), strict=False)))])
+    b.add("}")

@@ -69,6 +69,25 @@ def prefetch_lines(count):
     return loads(count), "transform.tenon.prefetch %root {within} : !any"
 
 
+@refuses("no outer loop", 16, 17, 1000)
+def prefetch_outer_loop(distance):
+    inner = "affine.for %j = 0 to 64 {\n%v = affine.load %m[%i, %j] : memref<64x64xf32>\n} {target}"
+    body = f"affine.for %i = 0 to 64 {{\n{nest(distance - 1, 'scf.if %p', inner)}\n}}"
+    return function("%m: memref<64x64xf32>, %p: i1", body), on_marked("transform.tenon.prefetch %op : !any")
+
+
+@refuses("max_ops", 100000, 100001, 2**63 - 1)
+def serial_ops(iterations):
+    body = f"scf.forall (%i) in ({iterations}) {{\n}}"
+    return function("", body), "transform.tenon.serialize_forall %root {within} : !any"
+
+
+@refuses("no known bound", 16, 17, 1000)
+def serial_nesting(depth):
+    body = f"scf.forall (%i) in (2) {{\n{nest(depth - 1, 'scf.if %p', '')}\n}}"
+    return function("%p: i1", body), "transform.tenon.serialize_forall %root {within} : !any"
+
+
 @refuses("64 vectors", 64, 65, 1 << 20)
 def register_tile(rows):
     op = f"transform.tenon.vectorize_contraction %op {{register_tile = [{rows}, 8, 8]}} : !any"

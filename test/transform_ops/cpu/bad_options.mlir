@@ -12,6 +12,12 @@
 // SUMS: error: {{.*}}the partial sums would have a dynamic size
 // RUN: sed 's/^ *TRIED/transform.tenon.tile_contraction %%op {register_tile = [2, 4, 4], block = [8, 0, 65536], pack}/' %{try}=PANEL
 // PANEL: error: {{.*}}the packed panel would take over 524288 bytes
+// RUN: sed 's/^ *TRIED/transform.tenon.match.cpu_tiles %%op {block = [9999, 9999, 0]}/' %{try}=CHOSEN
+// CHOSEN: error: {{.*}}the partial sums would take over 524288 bytes
+// RUN: sed 's/^ *TRIED/transform.tenon.tile_contraction %%op {register_tile = [2, 4, 4], few_rows_tile = [1, 0, 4]}/' %{try}=FEW
+// FEW: error: {{.*}}option 'few_rows_tile' must give the rows, the columns and the lanes
+// RUN: sed 's/^ *TRIED/transform.tenon.serialize_forall %%op {max_ops = -1}/' %{try}=OPS
+// OPS: error: {{.*}}option 'max_ops' must not be negative
 // RUN: sed 's/^ *TRIED/transform.tenon.match.cpu_tiles %%op {triple = "x86_64", cpu = "pentium9"}/' %{try}=CPU
 // CPU: error: {{.*}}'pentium9' is not an x86 processor
 // RUN: sed 's/^ *TRIED/transform.tenon.match.cpu_tiles %%op {triple = "abacus"}/' %{try}=TRIPLE

@@ -32,12 +32,12 @@
 // PACK:           "reduction"
 // PACK:           arith.maximumf
 
-// Whole tiles, the last row, and then the same for the last three columns.
+// Tiles of one row and of two, and then the same for the last three columns.
 // VECTOR-LABEL: @layer
 // VECTOR-NOT:     linalg
+// VECTOR:         :2 = scf.for {{.*}} iter_args
 // VECTOR:         :4 = scf.for {{.*}} iter_args
 // VECTOR-COUNT-4: arith.maximumf {{.*}} : vector<4xf32>
-// VECTOR:         :2 = scf.for {{.*}} iter_args
 // VECTOR:         vector.constant_mask [3] : vector<4xi1>
 // VECTOR-NOT:     linalg
 // VECTOR:         return

@@ -2,6 +2,13 @@
 // RUN:   --transform-interpreter --verify-diagnostics=only-expected -o %t
 // RUN: FileCheck %s < %t
 // RUN: %{execute} --compare %s < %t
+// RUN: tenon-opt %s --transform-preload-library=transform-library-paths=%S/Inputs/prefetch.mlir \
+// RUN:   --transform-interpreter=entry-point=streams_only 2>&1 | FileCheck %s --check-prefix=STREAMS
+// STREAMS:      cannot prefetch: the loop reads no stream
+// STREAMS:      func.func @through_view
+// STREAMS-NOT:  memref.prefetch
+// STREAMS:      func.func @shared_stream
+// STREAMS:      memref.prefetch
 // RUN: %{contract} %s prefetch 'distance = 2'
 
 // CHECK-LABEL: @through_view(
@@ -63,20 +70,28 @@ func.func @lone_stream(%m: memref<64x16xf32>, %n: index) {
   return
 }
 
-// After a loop over the same buffer, the lead is a whole range, if that loop ran.
-// CHECK-LABEL: @second_reader
-// CHECK:         memref.prefetch
-// CHECK:         %[[RAN:.*]] = arith.cmpi
-// CHECK:         arith.select %[[RAN]]
-// CHECK:         memref.prefetch
-func.func @second_reader(%m: memref<64x16xf32>, %n: index) {
+// CHECK-LABEL: @repeated_in_a_branch
+// CHECK:           memref.prefetch {{.*}} locality<2>
+func.func @repeated_in_a_branch(%m: memref<64x16xf32>, %n: index, %p: i1) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  scf.for %k = %c0 to %n step %c1 {
-    %v = vector.load %m[%k, %c0] : memref<64x16xf32>, vector<16xf32>
+  scf.for %repeat = %c0 to %n step %c1 {
+    scf.if %p {
+      scf.for %k = %c0 to %n step %c1 {
+        %v = vector.load %m[%k, %c0] : memref<64x16xf32>, vector<16xf32>
+      }
+    }
   }
+  return
+}
+
+func.func @two_streams(%m: memref<2x64x16xf32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  // expected-warning @below {{the loop reads several streams once}}
   scf.for %k = %c0 to %n step %c1 {
-    %v = vector.load %m[%k, %c0] : memref<64x16xf32>, vector<16xf32>
+    %v = vector.load %m[%c0, %k, %c0] : memref<2x64x16xf32>, vector<16xf32>
+    %w = vector.load %m[%c1, %k, %c0] : memref<2x64x16xf32>, vector<16xf32>
   }
   return
 }

@@ -8,7 +8,7 @@ loops = []
 for label, text in zip(blocks[1::2], blocks[2::2], strict=True):
     if back := re.search(rf"^\s+(j\w+|b\.\w+|cbn?z)\s.*{re.escape(label)}\b", text, flags=re.M):
         loops.append(text[: back.start()])
-fma = re.compile(r"(?:vfmadd\w+ps|fmla)\s.*(zmm|ymm|\.4s)")
+fma = re.compile(r"(?:vfmadd\w+ps|fmla)\s.*([xyz]mm|\.4s)")
 hottest = max(loops, key=lambda loop: len(fma.findall(loop)))
 print(len(fma.findall(hottest)), "FMAs on", *set(fma.findall(hottest)))
-print(len(re.findall(r"Spill|Reload", hottest)), "spills and reloads")
+print(len(re.findall(r"[xyz]mm.*%rsp|%rsp.*[xyz]mm|\b[qv]\d.*\[sp", hottest)), "spills and reloads")

@@ -10,7 +10,12 @@ import tempfile
 from pathlib import Path
 
 GRAPHS_IN_MODEL = 3
-SIZES = {"b": [1, 2, 3], "m": [1, 2, 5, 6, 8, 13, 31], "n": [1, 3, 8, 16, 21, 40], "k": [1, 2, 7, 16, 45]}
+SIZES = {
+    "b": [1, 2, 3],
+    "m": [1, 1, 2, 5, 6, 8, 13, 31],
+    "n": [1, 3, 8, 16, 21, 40, 83],
+    "k": [1, 2, 7, 16, 45],
+}
 LAYOUTS = [
     ("mk", "kn", "mn"),
     ("mk", "kn", "mn"),
@@ -32,6 +37,7 @@ OPTIONS = [
     "{block = [4, 0, 5]}",
     "{block = [9, 0, 16], always_pack}",
     "{register_tile = [3, 12, 4]}",
+    '{triple = "x86_64", cpu = "nehalem", cache_kib = [1, 4]}',
     "{register_tile = [2, 2, 1], block = [2, 0, 3]}",
     '{triple = "x86_64", cpu = "skylake-avx512"}',
     '{triple = "aarch64", cache_kib = [1, 8]}',
@@ -42,7 +48,7 @@ class Graph:
     def __init__(self, model):
         self.model, self.rng = model, model.rng
         self.sizes = {axis: self.rng.choice(sizes) for axis, sizes in SIZES.items()}
-        self.dynamic = {axis for axis in SIZES if self.rng.random() < (0.3 if axis == "m" else 0.1)}
+        self.dynamic = {axis for axis in SIZES if self.rng.random() < (0.4 if axis == "m" else 0.1)}
         self.left, self.right, self.axes = self.rng.choice(LAYOUTS)
         self.narrow, self.element = self.rng.choice(TYPES)
         self.kind = self.element[0]
@@ -174,6 +180,9 @@ def check(seed, strategy, folder):
     for handle in ("%weighted", "%ops"):
         assert f"cpu_tiles {handle} :" in strategy
         strategy = strategy.replace(f"cpu_tiles {handle} :", f"cpu_tiles {handle} {options} :")
+    # Loops this small would all stay on one thread.
+    if rng.random() < 0.7:
+        strategy = strategy.replace("serialize_forall %2 {", "serialize_forall %2 {max_ops = 0, ")
     script.write_text(strategy.replace("@tenon_cpu", "@varied"))
     command = ["tenon-run", payload, f"--script={script}", "--entry-point=varied"]
     run = subprocess.run([*command, "--check", "--threads=2", *model.inputs], capture_output=True, text=True)

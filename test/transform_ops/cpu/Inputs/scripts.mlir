@@ -12,6 +12,16 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
+  transform.named_sequence @vectorize_six_rows(%root: !any {transform.readonly}) {
+    transform.tenon.vectorize_contraction %root {within, register_tile = [6, 4, 4]} : !any
+    transform.yield
+  }
+
+  transform.named_sequence @serialize(%root: !any {transform.readonly}) {
+    transform.tenon.serialize_forall %root {within, warn_refused, max_ops = 100} : !any
+    transform.yield
+  }
+
   transform.named_sequence @vectorize(%root: !any {transform.readonly}) {
     transform.tenon.vectorize_contraction %root {within, warn_refused, register_tile = [2, 8, 4]} : !any
     transform.yield
