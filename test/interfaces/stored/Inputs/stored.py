@@ -46,19 +46,18 @@ def with_twin(applier):
 def read_examples(description):
     """Yields a module for each example, with its payload and its script."""
     blocks = examples.read_blocks(description)
-    latest = {"mlir patterns": ""}
+    latest = {}
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         latest[block.role] = block.text
         if block.role != "mlir script":
             continue
-        patterns, latest["mlir patterns"] = latest["mlir patterns"], ""
         body = block.text
         if following and following.role == "text error":
             # A refusal may be all that a matcher's description shows.
             if "tenon.match." not in body:
                 continue
             body = suppressed(body, "%root", "!any")
-        script = examples.as_module(body, patterns)
+        script = examples.as_module(body)
         inline = ["--mlir-print-op-generic", "--mlir-print-local-scope"]
         script = APPLIER.sub(with_twin, opt(*inline, text=script))
         payload = opt(*inline, text=latest["mlir before"])
