@@ -14,7 +14,7 @@ RIVALS = {
     "pin": ("tenon_pin_annotated", ""),
     "pin-wide": ("tenon_pin_annotated", ""),
     "hoist": ("tenon_hoist", "--loop-invariant-code-motion"),
-    "hoist-deep": ("tenon_hoist", ""),
+    "hoist-deep": ("tenon_hoist", "--loop-invariant-code-motion"),
     "outline": ("tenon_outline_annotated", "loop.outline"),
     "pack": ("tenon_lower_packs", "structured.lower_pack"),
     "forward": ("tenon_forward_stores", "--affine-scalrep"),

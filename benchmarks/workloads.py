@@ -98,18 +98,21 @@ def suite() -> list[Workload]:
         Workload(DEFAULTS["attention"], group="models", quick=True),
     ]
     others = [
+        Workload(Model("lora", 1, 4096, 4096, 16)),
         Workload(Model("lora", 3, 4096, 1000, 16)),
         Workload(Model("lora", 13, 11008, 1024, 16)),
         Workload(Model("lora", 97, 1000, 1003, 5), quick=True),
+        Workload(Model("lora", 127, 64, 4096, 8)),
         Workload(Model("lora", 251, 768, 3072, 64)),
         Workload(Model("lora", 1021, 64, 777, 32)),
         Workload(Model("mlp", 61, 300, 500)),
         Workload(Model("linear", 509, 11008, 520)),
         Workload(Model("matmul", 4, 2048, 2048)),
+        Workload(Model("matmul", 24, 2048, 2048)),
         Workload(Model("matmul", 383, 1024, 1000)),
     ]
     dynamic = [
         Workload(Model("lora", rows), dynamic=True, group="dynamic", quick=rows == 37)
-        for rows in (1, 7, 37, 509)
+        for rows in (1, 5, 7, 37, 509)
     ]
     return lora + models + others + dynamic

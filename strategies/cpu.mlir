@@ -88,10 +88,7 @@ module attributes {transform.with_named_sequence} {
     %1 = transform.apply_registered_pass "cse" to %0 : (!any) -> !any
     %2 = transform.apply_registered_pass "canonicalize" to %1 : (!any) -> !any
     transform.tenon.serialize_forall %2 {within, skip_refused} : !any
-    %loops = transform.structured.match ops{["scf.forall"]} in %2 : (!any) -> !any
-    transform.apply_patterns to %loops {
-      transform.apply_patterns.memref.alloc_to_alloca size_limit(524289)
-    } : !any
+    transform.tenon.allocate_on_stack %2 {within, skip_refused} : !any
     %functions = transform.structured.match ops{["func.func"]} in %2 : (!any) -> !any
     transform.apply_patterns to %functions {
       transform.apply_patterns.vector.lower_transpose lowering_strategy = "shuffle_1d"

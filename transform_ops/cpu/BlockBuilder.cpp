@@ -1,8 +1,8 @@
 #include "tenon/transform_ops/cpu/BlockBuilder.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
+#include "tenon/transform_ops/cpu/Cover.h"
 #include "tenon/transform_ops/cpu/PanelCopy.h"
 
 using namespace mlir;
@@ -242,18 +242,10 @@ std::pair<Value, AxisSpan> BlockBuilder::buildLeadingDepths(const Step &step) {
                math.constant(0));
   Value start = copyInto(read(step.operands.back()),
                          createScratch(step.getElementType()));
-  auto loop = scf::ForOp::create(
-      builder, location, math.toValue(math.constant(0)), math.toValue(end),
-      math.toValue(math.constant(size)), start);
-  {
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(loop.getBody());
-    scf::YieldOp::create(
-        builder, location,
-        buildContraction(step, loop.getRegionIterArg(0),
-                         {loop.getInductionVar(), math.constant(size)}));
-  }
-  return {loop.getResult(0),
+  auto addPiece = [&](Value depth, Value sums) {
+    return buildContraction(step, sums, {depth, math.constant(size)});
+  };
+  return {buildTensorLoop(math, end, size, start, addPiece),
           {end, math.apply(math.operand(0) - math.operand(1), {total, end})}};
 }
 
@@ -263,10 +255,11 @@ Value BlockBuilder::build(Value destination) {
   for (const Step &step : chain.steps) {
     if (const auto *packed = tiling.packedDepths.find(step.op);
         packed != tiling.packedDepths.end()) {
-      Value weight = step.operands[*chain.findPanelOperand(step)].value;
+      Type element = getElementTypeOrSelf(
+          step.operands[*chain.findPanelOperand(step)].value);
       panelBuffers[step.op] = createPanelBuffer(
-          builder, location, packed->second, tiling.block.columns,
-          tiling.tile.lanes, getElementTypeOrSelf(weight));
+          builder, location, packed->second, tiling.getBufferColumns(element),
+          tiling.tile.lanes, element);
     }
     Value init = &step == &chain.steps.back()
                      ? destination

@@ -119,9 +119,12 @@ static uint64_t rankSize(int64_t size) { return static_cast<uint64_t>(size); }
 
 static Verdict<Chain> complete(Chain chain) {
   chain.destination = findDestination(chain);
-  for (Axis axis : llvm::seq(chain.rank))
+  for (Axis axis : llvm::seq(chain.rank)) {
     if (!chain.findExtent(chain.steps.back(), axis).first)
       return refuse("no operand gives the size of dimension {0}", axis);
+    if (chain.getStaticSize(chain.steps.back(), axis) == 0)
+      return refuse("the result has no elements");
+  }
 
   std::optional<uint64_t> longest;
   int64_t &panelWidth = chain.panelWidth;

@@ -133,8 +133,9 @@ defm TileContraction : Tenon_Rewrite<"tile_contraction", "tile",
     result with no elements.
 
     A chain has at most 16 ops; the others stay as they are. A register tile has at
-    most 64 vectors of 64 lanes. The partial sums and the packed piece each take at
-    most 512 KiB, since they live on a thread's stack. It is not safe as a
+    most 64 vectors of 64 lanes. The partial sums, the packed piece, and the other
+    packed weights together each take at most 512 KiB, since they are meant for a
+    thread's stack. It is not safe as a
     `foreach_match` action, since it erases the ops after the target.
   }],
   erasesTarget = true,

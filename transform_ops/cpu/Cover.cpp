@@ -63,8 +63,8 @@ static Value branchOnSize(const IndexMath &math, OpFoldResult offset,
   return branch.getResult(0);
 }
 
-static Value buildLoop(const IndexMath &math, OpFoldResult end, int64_t step,
-                       Value tensor, function_ref<Value(Value, Value)> body) {
+Value buildTensorLoop(const IndexMath &math, OpFoldResult end, int64_t step,
+                      Value tensor, function_ref<Value(Value, Value)> body) {
   auto loop = scf::ForOp::create(
       math.builder, math.location, math.toValue(math.constant(0)),
       math.toValue(end), math.toValue(math.constant(step)), tensor);
@@ -79,10 +79,10 @@ static Value loopEvenly(const IndexMath &math, OpFoldResult size,
                         TileBuilder buildTile) {
   AffineExpr first = math.operand(0), second = math.operand(1);
   if (sizes.size() == 1)
-    return buildLoop(math, size, sizes[0], tensor,
-                     [&](Value offset, Value current) {
-                       return buildTile({offset, sizes[0]}, current);
-                     });
+    return buildTensorLoop(math, size, sizes[0], tensor,
+                           [&](Value offset, Value current) {
+                             return buildTile({offset, sizes[0]}, current);
+                           });
 
   OpBuilder &builder = math.builder;
   Value total = math.toValue(size);
@@ -91,15 +91,18 @@ static Value loopEvenly(const IndexMath &math, OpFoldResult size,
       builder.createOrFold<arith::DivUIOp>(math.location, total, count);
   Value larger =
       builder.createOrFold<arith::RemUIOp>(math.location, total, count);
-  return buildLoop(math, count, 1, tensor, [&](Value index, Value current) {
-    auto getStart = [&](OpFoldResult tile) {
-      return math.apply(first * second + math.operand(2),
-                        {tile, least, math.min(tile, larger)});
-    };
-    OpFoldResult start = getStart(index), end = getStart(math.add(index, 1));
-    return branchOnSize(math, start, math.apply(first - second, {end, start}),
-                        sizes, current, buildTile);
-  });
+  return buildTensorLoop(
+      math, count, 1, tensor, [&](Value index, Value current) {
+        auto getStart = [&](OpFoldResult tile) {
+          return math.apply(first * second + math.operand(2),
+                            {tile, least, math.min(tile, larger)});
+        };
+        OpFoldResult start = getStart(index),
+                     end = getStart(math.add(index, 1));
+        return branchOnSize(math, start,
+                            math.apply(first - second, {end, start}), sizes,
+                            current, buildTile);
+      });
 }
 
 Value coverEvenly(const IndexMath &math, OpFoldResult size, int64_t tileSize,
@@ -140,10 +143,10 @@ Value coverWithMask(const IndexMath &math, OpFoldResult size, int64_t tileSize,
       sizes.insert(tileSize);
   } else {
     offset = math.apply(math.operand(0).floorDiv(tileSize) * tileSize, size);
-    tensor =
-        buildLoop(math, offset, tileSize, tensor, [&](Value at, Value current) {
-          return buildTile({at, tileSize}, current);
-        });
+    tensor = buildTensorLoop(math, offset, tileSize, tensor,
+                             [&](Value at, Value current) {
+                               return buildTile({at, tileSize}, current);
+                             });
     size = math.apply(math.operand(0) % tileSize, size);
     for (int64_t &choice : choices)
       choice %= tileSize;

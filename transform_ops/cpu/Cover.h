@@ -19,6 +19,12 @@ struct TileSide {
 /// Writes one tile into a tensor, and returns the new tensor.
 using TileBuilder = llvm::function_ref<mlir::Value(TileSide, mlir::Value)>;
 
+/// A loop from 0, whose `body` takes the index and the tensor so far.
+mlir::Value
+buildTensorLoop(const IndexMath &math, mlir::OpFoldResult end, int64_t step,
+                mlir::Value tensor,
+                llvm::function_ref<mlir::Value(mlir::Value, mlir::Value)> body);
+
 /// Takes as few tiles of at most `tileSize` as it can, with sizes that differ
 /// by at most one. A lone thin tile would have too few sums to keep a core
 /// busy.

@@ -109,6 +109,45 @@ defm SerializeForall : Tenon_Rewrite<"serialize_forall", "serialize",
   options = (ins Tenon_Option<I64Attr, "The most ops that the loop may run; 100,000 by default.">:$max_ops),
   produced = [Tenon_Handle<"loop", "The outermost `scf.for`.">]>;
 
+defm AllocateOnStack : Tenon_Rewrite<"allocate_on_stack", "allocate on the stack",
+    "Moves the buffers of a parallel loop's iteration to the thread's stack", [{
+    A buffer of static size that the body of an `scf.forall` itself allocates and
+    frees becomes an alloca, while all of them together fit in `max_bytes`. One in an
+    inner loop stays on the heap: MLIR's `alloc_to_alloca` takes those too, and the
+    stack then grows with each iteration.
+
+    ```mlir before
+    func.func private @use(memref<8xf32>)
+    func.func @f() {
+      scf.forall (%i) in (4) {
+        %scratch = memref.alloc() : memref<8xf32>
+        func.call @use(%scratch) : (memref<8xf32>) -> ()
+        memref.dealloc %scratch : memref<8xf32>
+      }
+      return
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.allocate_on_stack %root {within} : !any
+    ```
+
+    ```mlir after
+    func.func private @use(memref<8xf32>)
+    func.func @f() {
+      scf.forall (%i) in (4) {
+        %scratch = memref.alloca() : memref<8xf32>
+        func.call @use(%scratch) : (memref<8xf32>) -> ()
+      }
+      return
+    }
+    ```
+
+    It refuses a loop with no such buffer. It is safe as a `foreach_match` action.
+  }], erasesTarget = false,
+  options = (ins Tenon_Option<I64Attr, "The most stack for one loop; 1.5 MiB by default.">:$max_bytes),
+  produced = [Tenon_Handle<"buffers", "The `memref.alloca` ops.">]>;
+
 defm FlattenAllocaScope : Tenon_Rewrite<"flatten_alloca_scope", "flatten",
     "Replaces a `memref.alloca_scope` by a save and a restore of the stack", [{
     MLIR cannot lower a scope that holds a loop or a branch, and

@@ -16,10 +16,12 @@ namespace {
 /// A chain's sizes, with a long loop for each dynamic one.
 struct Shape {
   int64_t batches = 1, rows = 1, columns, depth;
-  int64_t elementBytes;
+  /// Of the sums, and of the wider of those and the weight.
+  int64_t elementBytes, weightBytes;
   int64_t panelWidth = 0;
   /// Whether there may be too few rows to hide the packing of a weight.
   bool mayBeShort;
+  bool isTransposed;
 };
 
 } // namespace
@@ -54,8 +56,8 @@ constexpr int64_t rowsToHidePacking = 384;
 constexpr int64_t sweptDepth = 8;
 /// Rows that are a multiple of this apart share a few of a cache's sets.
 constexpr int64_t collidingStride = 2048;
-/// The run of each row that a wide block copies: an odd number of lines.
-constexpr int64_t wideRunBytes = 1088;
+/// The run of each row that a wide block copies.
+constexpr int64_t wideRunBytes = 1024;
 
 void CpuTiles::Options::read(OptionReader &reader) {
   reader.read("triple", triple);
@@ -93,6 +95,13 @@ static Shape measure(const Chain &chain) {
       shape.batches = std::min(shape.batches * getSize(axis), longLoop);
   }
   shape.elementBytes = deepest.getElementType().getIntOrFloatBitWidth() / 8;
+  shape.weightBytes = shape.elementBytes;
+  if (std::optional<unsigned> weight = chain.findPanelOperand(deepest)) {
+    Type element = getElementTypeOrSelf(deepest.operands[*weight].value);
+    shape.weightBytes = std::max<int64_t>(shape.weightBytes,
+                                          element.getIntOrFloatBitWidth() / 8);
+  }
+  shape.isTransposed = chain.hasTransposedWeight(deepest);
   shape.panelWidth = chain.panelWidth;
   shape.mayBeShort = shape.rows < 2 * rowsToHideLoading ||
                      ShapedType::isDynamic(chain.getStaticRows());
@@ -137,7 +146,7 @@ static double estimateTime(const Shape &shape, const RegisterTile &tile) {
 /// The panels that one tile reads side by side.
 static int64_t countPanels(const Shape &shape, const Processor &processor,
                            int64_t lanes) {
-  if (shape.rows > fewRows)
+  if (shape.rows > fewRows || shape.isTransposed)
     return 1;
   // One row takes its weight straight from memory, and more need registers.
   int64_t vectors = shape.rows == 1
@@ -208,7 +217,7 @@ static WeightUse chooseWeightUse(const Chain &chain, const Shape &shape,
   std::optional<unsigned> position = chain.findPanelOperand(chain.getDeepest());
   if (!position)
     return WeightUse::InPlace;
-  if (alwaysPack || chain.hasTransposedWeight(chain.getDeepest()))
+  if (alwaysPack || shape.isTransposed)
     return WeightUse::Packed;
   if (chain.getDeepest().operands[*position].has(inPanelAxis) ||
       shape.columns <= tile.columns ||
@@ -236,18 +245,15 @@ static CacheBlock chooseBlock(const Shape &shape, const RegisterTile &tile,
     int64_t columns = splitInPairs(shape.columns, fitting);
     return {shape.rows, columns, sweptDepth};
   }
-  if (use == WeightUse::PackedWide) {
-    int64_t tiles = std::max<int64_t>(
-        wideRunBytes / (tile.columns * shape.elementBytes), 1);
+  if (use == WeightUse::PackedWide)
     return {rowsToHidePacking,
-            splitInPairs(shape.columns, tiles * tile.columns),
-            std::max<int64_t>(pieceBytes / 1024, 1)};
-  }
+            splitInPairs(shape.columns, wideRunBytes / shape.weightBytes),
+            std::max<int64_t>(pieceBytes / wideRunBytes, 1)};
   CacheBlock block;
   if (use == WeightUse::Packed || shape.rows > tile.rows)
     block.depth = llvm::alignTo(
         splitEvenly(shape.depth,
-                    pieceBytes / (tile.columns * shape.elementBytes)),
+                    pieceBytes / (tile.columns * shape.weightBytes)),
         16);
 
   // Rows that fit in L2 are read from there for every panel. Short of enough

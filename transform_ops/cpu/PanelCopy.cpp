@@ -1,9 +1,9 @@
 #include "tenon/transform_ops/cpu/PanelCopy.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/transform_ops/cpu/BlockBuilder.h"
+#include "tenon/transform_ops/cpu/Cover.h"
 
 using namespace mlir;
 
@@ -20,19 +20,6 @@ Value createPanelBuffer(OpBuilder &builder, Location location, int64_t depth,
 namespace {
 
 struct PanelCopier {
-  Value loop(OpFoldResult end, int64_t step, Value buffer,
-             function_ref<Value(Value, Value)> body) {
-    auto loop = scf::ForOp::create(
-        builder, location, math.toValue(math.constant(0)), math.toValue(end),
-        math.toValue(math.constant(step)), buffer);
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(loop.getBody());
-    scf::YieldOp::create(
-        builder, location,
-        body(loop.getInductionVar(), loop.getRegionIterArg(0)));
-    return loop.getResult(0);
-  }
-
   /// Reads along the source's last dimension, with zeros past its end.
   Value read(Value outer, Value inner) {
     auto type = cast<ShapedType>(source.getType());
@@ -54,11 +41,14 @@ struct PanelCopier {
   }
 
   Value copyStraight(Value buffer) {
-    return loop(depthSize, 1, buffer, [&](Value depth, Value copied) {
-      return loop(columnCount, lanes, copied, [&](Value column, Value current) {
-        return write(read(depth, column), current, depth, column);
-      });
-    });
+    return buildTensorLoop(
+        math, depthSize, 1, buffer, [&](Value depth, Value copied) {
+          return buildTensorLoop(math, columnCount, lanes, copied,
+                                 [&](Value column, Value current) {
+                                   return write(read(depth, column), current,
+                                                depth, column);
+                                 });
+        });
   }
 
   Value transposeSquare(Value buffer, Value depth, Value column) {
@@ -81,11 +71,13 @@ struct PanelCopier {
   }
 
   Value copyTransposed(Value buffer) {
-    return loop(columnCount, lanes, buffer, [&](Value column, Value copied) {
-      return loop(depthSize, lanes, copied, [&](Value depth, Value current) {
-        return transposeSquare(current, depth, column);
-      });
-    });
+    return buildTensorLoop(
+        math, columnCount, lanes, buffer, [&](Value column, Value copied) {
+          return buildTensorLoop(
+              math, depthSize, lanes, copied, [&](Value depth, Value current) {
+                return transposeSquare(current, depth, column);
+              });
+        });
   }
 
   OpBuilder &builder;

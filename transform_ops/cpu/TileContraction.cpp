@@ -22,9 +22,6 @@ TileContraction::analyze(Operation *target, const Options &options) {
   Verdict<Chain> chain = findChain(target);
   if (chain.isRefused())
     return chain.takeRefusal();
-  auto type = cast<ShapedType>(chain->getResult().getType());
-  if (type.hasStaticShape() && type.getNumElements() == 0)
-    return refuse("the result has no elements");
   Verdict<Tiling> tiling = planTiling(*chain, options.tile, options.block,
                                       options.pack, options.packOthers);
   if (tiling.isRefused())

@@ -1,11 +1,22 @@
 #include "tenon/transform_ops/cpu/Tiling.h"
 
+#include "tenon/analysis/CacheLine.h"
+
 using namespace mlir;
 
 namespace tenon {
 
 /// Each of a block's buffers must fit on a thread's stack.
 constexpr int64_t maxBufferBytes = 512 << 10;
+
+int64_t Tiling::getBufferColumns(Type element) const {
+  // A tile walks down a wide block. Rows that are an odd number of lines apart
+  // spread over all the sets of a cache.
+  int64_t line = cacheLineBytes * 8 / element.getIntOrFloatBitWidth();
+  bool collides =
+      block.columns > tile.columns && block.columns % (2 * line) == 0;
+  return block.columns + (collides ? line : 0);
+}
 
 static std::optional<Refusal> checkBuffer(StringRef what, int64_t rows,
                                           int64_t columns, Type element) {
@@ -24,9 +35,9 @@ static std::optional<Refusal> planPacking(const Chain &chain, const Step &step,
   std::optional<unsigned> weight = chain.findPanelOperand(step);
   if (!weight)
     return refuse("no operand is shared by the rows, so none can be packed");
-  if (auto refusal =
-          checkBuffer("the packed panel", depth, tiling.block.columns,
-                      getElementTypeOrSelf(step.operands[*weight].value)))
+  Type element = getElementTypeOrSelf(step.operands[*weight].value);
+  if (auto refusal = checkBuffer("the packed panel", depth,
+                                 tiling.getBufferColumns(element), element))
     return refusal;
   tiling.packedDepths[step.op] = depth;
   return std::nullopt;
@@ -46,6 +57,28 @@ static bool repaysPacking(const Chain &chain, const Step &step,
          (exceeds(block.rows, tile.rows) &&
           exceeds(chain.getStaticSize(step, chain.getColumnAxis()),
                   block.columns));
+}
+
+/// They share the room of one buffer. One that does not fit is read in place.
+static void planPackingOfOthers(const Chain &chain, Tiling &tiling) {
+  int64_t room = maxBufferBytes;
+  for (const Step &step : chain.steps) {
+    if (!step.reduces || &step == &chain.getDeepest() ||
+        !repaysPacking(chain, step, tiling))
+      continue;
+    std::optional<unsigned> weight = chain.findPanelOperand(step);
+    int64_t depth = chain.getStaticSize(step, depthAxis);
+    if (!weight || ShapedType::isDynamic(depth))
+      continue;
+    Type element = getElementTypeOrSelf(step.operands[*weight].value);
+    int64_t rowBytes =
+        tiling.getBufferColumns(element) * element.getIntOrFloatBitWidth() / 8;
+    int64_t rows = llvm::alignTo(depth, tiling.tile.lanes);
+    if (rows < 0 || rows > room / rowBytes)
+      continue;
+    room -= rows * rowBytes;
+    tiling.packedDepths[step.op] = depth;
+  }
 }
 
 Verdict<Tiling> planTiling(const Chain &chain, RegisterTile tile,
@@ -81,12 +114,8 @@ Verdict<Tiling> planTiling(const Chain &chain, RegisterTile tile,
     if (auto refusal = planPacking(chain, deepest,
                                    block.depth ? block.depth : depth, tiling))
       return std::move(*refusal);
-  // One of the others that can't be packed is read in place.
-  for (const Step &step : chain.steps)
-    if (packOthers && step.reduces && &step != &deepest &&
-        repaysPacking(chain, step, tiling))
-      (void)planPacking(chain, step, chain.getStaticSize(step, depthAxis),
-                        tiling);
+  if (packOthers)
+    planPackingOfOthers(chain, tiling);
   return tiling;
 }
 

@@ -10,6 +10,9 @@
 namespace tenon {
 
 struct Tiling {
+  /// Of a buffer for a packed weight. It may have spare ones.
+  int64_t getBufferColumns(mlir::Type element) const;
+
   RegisterTile tile;
   CacheBlock block;
   /// The contractions whose weight is copied into a buffer, with the depth of

@@ -79,6 +79,7 @@ AIMS = [
     Aim("unroll_and_jam", "nests", is_nest, FACTORS),
     Aim("prefetch", "nests overlaps", streams, options("", "distance = 3", "stream_lead = 64")),
     Aim("serialize_forall", "threads", named("scf.forall"), options("", "", "max_ops = 40")),
+    Aim("allocate_on_stack", "threads", named("scf.forall")),
     Aim("lower_transfer", "transfers", named(*TRANSFERS, "vector.mask")),
     Aim("split_vector", "transfers", is_wide, options("lanes = 1", "lanes = 2", "lanes = 2")),
     Aim("tenon_forward_stores", "forwarding fusion", repeats_buffer),

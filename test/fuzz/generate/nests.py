@@ -184,6 +184,12 @@ def shared_map(b: Builder) -> None:
             b.know(index)
         memory.read(b, named[b.rng.choice(["%a", "%b", "%m"])])
         scalars.index_as_data(b)
+        if b.chance(0.8):
+            type = "memref<i32>"
+            scratch = b.emit(f"memref.alloc() : {type}")
+            b.add(f"memref.store {b.gather('i32')}, {scratch}[] : {type}")
+            b.define(f"memref.load {scratch}[] : {type}", "i32")
+            b.add(f"memref.dealloc {scratch} : {type}")
         scalars.integer(b)
         memory.write(b, named["%c"], [Subscript(tuple(zip(indices, (1, 4), strict=False)))])
     b.add("}")

@@ -88,6 +88,23 @@ def serial_nesting(depth):
     return function("%p: i1", body), "transform.tenon.serialize_forall %root {within} : !any"
 
 
+@refuses("1572864 bytes", 1536 << 10, (1536 << 10) + 1, 2**63 - 1)
+def stack_bytes(size):
+    buffer = f"memref<{size}xi8>"
+    body = f"scf.forall (%i) in (2) {{\n%m = memref.alloc() : {buffer}\nmemref.dealloc %m : {buffer}\n}}"
+    return function("", body), "transform.tenon.allocate_on_stack %root {within} : !any"
+
+
+@stops(r"tensor\.empty\(\) : tensor<4096x16xf32>", {2: 2, 3: 2, 15: 2})
+def other_packed_weights(count):
+    """Each takes 256 KiB."""
+    product = (
+        "%v{j} = linalg.matmul ins(%x, %w : tensor<8x4096xf32>, tensor<4096x32xf32>) outs(%v{i} : !y) -> !y"
+    )
+    op = "transform.tenon.tile_contraction %op {register_tile = [4, 16, 8], pack_others} : !any"
+    return matmul(8, 4096, 32, repeat(count, product) + f"return %v{count} : !y"), on_marked(op)
+
+
 @refuses("64 vectors", 64, 65, 1 << 20)
 def register_tile(rows):
     op = f"transform.tenon.vectorize_contraction %op {{register_tile = [{rows}, 8, 8]}} : !any"

@@ -22,6 +22,11 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
+  transform.named_sequence @allocate_on_stack(%root: !any {transform.readonly}) {
+    transform.tenon.allocate_on_stack %root {within, warn_refused, max_bytes = 64} : !any
+    transform.yield
+  }
+
   transform.named_sequence @vectorize(%root: !any {transform.readonly}) {
     transform.tenon.vectorize_contraction %root {within, warn_refused, register_tile = [2, 8, 4]} : !any
     transform.yield
