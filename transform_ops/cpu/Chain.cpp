@@ -135,6 +135,8 @@ static Verdict<Chain> complete(Chain chain) {
       return refuse("two contractions have panels of different widths");
     panelWidth = std::max(panelWidth, step.panelWidth);
     uint64_t depth = rankSize(chain.getStaticSize(step, depthAxis));
+    if (depth == 0)
+      return refuse("a reduction has no terms");
     if (!longest || depth > *longest) {
       longest = depth;
       chain.deepest = position;

@@ -130,7 +130,7 @@ defm TileContraction : Tenon_Rewrite<"tile_contraction", "tile",
 
     It refuses a body that is not elementwise or that could trap, elements that are
     not 8, 16, 32 or 64 bits wide, indexing maps that are not permutations, and a
-    result with no elements.
+    result or a reduction with no elements.
 
     A chain has at most 16 ops; the others stay as they are. A register tile has at
     most 64 vectors of 64 lanes. The partial sums, the packed piece, and the other

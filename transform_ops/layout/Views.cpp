@@ -103,6 +103,9 @@ Value buildUnpackView(OpBuilder &builder, linalg::UnPackOp unpack,
   });
   if (!mayCrop)
     return castIfNeeded(builder, location, plain, type);
+  // MLIR takes no slice of a tensor with no elements.
+  if (llvm::is_contained(getTensorType(plain).getShape(), 0))
+    return unpack.getDest();
   SmallVector<OpFoldResult> offsets(type.getRank(), builder.getIndexAttr(0));
   SmallVector<OpFoldResult> strides(type.getRank(), builder.getIndexAttr(1));
   return tensor::ExtractSliceOp::create(

@@ -32,6 +32,9 @@ func.func @shapes(%bits: tensor<4x4xi1>, %none: tensor<0x4xi32>, %t: !t, %v: ten
   %0 = linalg.matmul ins(%bits, %bits : tensor<4x4xi1>, tensor<4x4xi1>) outs(%bits : tensor<4x4xi1>) -> tensor<4x4xi1>
   // expected-warning @below {{the result has no elements}}
   %1 = linalg.matmul ins(%none, %t : tensor<0x4xi32>, !t) outs(%none : tensor<0x4xi32>) -> tensor<0x4xi32>
+  %wide = tensor.empty() : tensor<4x0xi32>
+  // expected-warning @below {{a reduction has no terms}}
+  %5 = linalg.matmul ins(%wide, %none : tensor<4x0xi32>, tensor<0x4xi32>) outs(%t : !t) -> !t
   // expected-warning @below {{the op needs a result of rank 1 or more}}
   %2 = linalg.dot ins(%v, %v : tensor<4xi32>, tensor<4xi32>) outs(%s : tensor<i32>) -> tensor<i32>
   // expected-warning @below {{permutations as maps}}
