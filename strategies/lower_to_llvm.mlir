@@ -69,6 +69,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_bufferize(%root: !any {transform.readonly}) {
     transform.include @tenon_expand_packs failures(propagate) (%root) : (!any) -> ()
     transform.tenon.protect_arguments %root {within, skip_refused} : !any
+    transform.tenon.copy_strided_views %root {within, skip_refused} : !any
     %owners = transform.collect_matching @tenon_can_deallocate in %root : (!any) -> !any
     transform.include @tenon_one_shot_bufferize failures(propagate) (%root) : (!any) -> ()
 

@@ -25,7 +25,13 @@ REQUIRED = {
     "constraint": '"TenonIsContraction"',
 }
 # These only prepare bufferization and lowering, which the random programs get from stock passes.
-NOT_FUZZED = {"protect_arguments", "release_handles", "flatten_alloca_scope", "store_as_bytes"}
+NOT_FUZZED = {
+    "protect_arguments",
+    "copy_strided_views",
+    "release_handles",
+    "flatten_alloca_scope",
+    "store_as_bytes",
+}
 
 
 @dataclass(frozen=True)

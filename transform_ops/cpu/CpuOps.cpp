@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/transform_ops/cpu/AllocateOnStack.h"
+#include "tenon/transform_ops/cpu/CopyStridedViews.h"
 #include "tenon/transform_ops/cpu/CpuTiles.h"
 #include "tenon/transform_ops/cpu/FlattenAllocaScope.h"
 #include "tenon/transform_ops/cpu/ReleaseHandles.h"

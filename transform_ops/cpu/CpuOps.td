@@ -26,6 +26,39 @@ defm ProtectArguments : Tenon_Rewrite<"protect_arguments", "protect arguments",
     as a `foreach_match` action.
   }], erasesTarget = false>;
 
+defm CopyStridedViews : Tenon_Rewrite<"copy_strided_views", "copy views",
+    "Keeps bufferization from passing a slice on as if it were contiguous", [{
+    Where functions take identity layouts, MLIR's bufferization casts a slice to
+    that layout if a size past its first is dynamic, though its rows may have gaps.
+    This op copies each operand of a `func.call` or a `func.return` that may be such
+    a slice. `outline`, `pin` and `lower_packs` do so for the ones that they cause.
+
+    ```mlir before
+    func.func @left(%t: tensor<2x?xf32>, %n: index) -> tensor<2x?xf32> {
+      %slice = tensor.extract_slice %t[0, 0] [2, %n] [1, 1] : tensor<2x?xf32> to tensor<2x?xf32>
+      return %slice : tensor<2x?xf32>
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.copy_strided_views %root {within} : !any
+    transform.apply_patterns to %root { transform.apply_patterns.canonicalization } : !any
+    ```
+
+    ```mlir after
+    func.func @left(%t: tensor<2x?xf32>, %n: index) -> tensor<2x?xf32> {
+      %slice = tensor.extract_slice %t[0, 0] [2, %n] [1, 1] : tensor<2x?xf32> to tensor<2x?xf32>
+      %empty = tensor.empty(%n) : tensor<2x?xf32>
+      %copy = linalg.copy ins(%slice : tensor<2x?xf32>) outs(%empty : tensor<2x?xf32>) -> tensor<2x?xf32>
+      return %copy : tensor<2x?xf32>
+    }
+    ```
+
+    It refuses an op with no such operand. It follows 256 tensors that may share
+    the operand's buffer, and copies if there are more. It is safe as a
+    `foreach_match` action.
+  }], erasesTarget = false>;
+
 defm CanDeallocate : Tenon_Matcher<"can_deallocate",
     "Matches a tensor function that MLIR's buffer deallocation can follow", [{
     Ask before bufferizing. It holds for a function that has tensors, and whose

@@ -81,7 +81,8 @@ defm LowerPacks : Tenon_Rewrite<"lower_packs", "lower packs",
     the indexing maps, so nothing is transposed at run time. Padding becomes a
     `tensor.pad` before and a `tensor.extract_slice` after. A filled or empty
     init is made anew in the new shape. A named op becomes a `linalg.generic`.
-    The loops and their order do not change.
+    The loops and their order do not change. A slice with dynamic strides that may
+    reach a call or a return is copied, for the reason that `copy_strided_views` gives.
 
     The pack of a constant input is kept, since `fold_constant_layout` makes it
     free. A pack with other users stays for them.

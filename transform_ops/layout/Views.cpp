@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tenon/analysis/StridedViews.h"
 #include "tenon/transform_ops/layout/Tensors.h"
 
 using namespace mlir;
@@ -108,9 +109,14 @@ Value buildUnpackView(OpBuilder &builder, linalg::UnPackOp unpack,
     return unpack.getDest();
   SmallVector<OpFoldResult> offsets(type.getRank(), builder.getIndexAttr(0));
   SmallVector<OpFoldResult> strides(type.getRank(), builder.getIndexAttr(1));
-  return tensor::ExtractSliceOp::create(
+  Value crop = tensor::ExtractSliceOp::create(
       builder, location, type, plain, offsets,
       getSizes(builder, location, unpack.getDest()), strides);
+  bool leavesGaps = llvm::any_of(unpack.getInnerDimsPos(),
+                                 [](int64_t dim) { return dim > 0; });
+  return leavesGaps && mayCrossAsView(unpack.getResult())
+             ? createContiguousCopy(builder, crop)
+             : crop;
 }
 
 Value buildUniform(OpBuilder &builder, Value like, ArrayRef<int64_t> order,

@@ -2,6 +2,7 @@
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "tenon/analysis/StridedViews.h"
 #include "tenon/transform_ops/specialize/AffineOperands.h"
 #include "tenon/transform_ops/specialize/StackEscape.h"
 #include "llvm/ADT/StringExtras.h"
@@ -133,6 +134,14 @@ void FunctionRule::removeLastFunction(RewriterBase &rewriter, Operation *host) {
   rewriter.eraseOp(function);
 }
 
+static SmallVector<Value> prepareToCross(OpBuilder &builder,
+                                         ValueRange values) {
+  return llvm::map_to_vector(values, [&](Value value) {
+    return needsCopyToCross(value) ? createContiguousCopy(builder, value)
+                                   : value;
+  });
+}
+
 FunctionRule::Outlined FunctionRule::outline(RewriterBase &rewriter,
                                              scf::ExecuteRegionOp wrapper,
                                              OutlineHostOpInterface host,
@@ -178,14 +187,16 @@ FunctionRule::Outlined FunctionRule::outline(RewriterBase &rewriter,
 
   Operation *yield = body.back().getTerminator();
   rewriter.setInsertionPoint(yield);
-  callee.createReturn(rewriter, yield->getLoc(), yield->getOperands());
+  callee.createReturn(rewriter, yield->getLoc(),
+                      prepareToCross(rewriter, yield->getOperands()));
   rewriter.eraseOp(yield);
   mendAffineApplies(rewriter, function);
 
   SmallVector<Value> results;
   rewriter.setInsertionPoint(wrapper);
-  Operation *call = callee.createCall(rewriter, location, passed,
-                                      wrapper.getNumResults(), results);
+  Operation *call =
+      callee.createCall(rewriter, location, prepareToCross(rewriter, passed),
+                        wrapper.getNumResults(), results);
   rewriter.replaceOp(wrapper, results);
   return {function, call};
 }

@@ -173,6 +173,9 @@ class TensorBuilder:
         )
 
     def observe(self, tensor: Tensor) -> None:
+        # A call is where bufferization has to make a view contiguous.
+        if self.chance(0.4):
+            tensor = replace(tensor, name=self.hide(tensor.name, tensor.type))
         flat = Tensor(
             "", (math.prod(tensor.shape),), tensor.element, frozenset({0} if tensor.dynamic else ())
         )

@@ -105,6 +105,14 @@ def other_packed_weights(count):
     return matmul(8, 4096, 32, repeat(count, product) + f"return %v{count} : !y"), on_marked(op)
 
 
+@stops(r"linalg\.copy", {256: 0, 257: 1, 10000: 1})
+def shared_tensors(count):
+    body = repeat(count - 1, "%v{j} = linalg.fill ins(%x : f32) outs(%v{i} : !t) -> !t")
+    head = "!t = tensor<?x?xf32>\nfunc.func @f(%x: f32, %v0: !t) -> !t"
+    payload = f"{head} {{\n{body}return %v{count - 1} : !t\n}}"
+    return payload, "transform.tenon.copy_strided_views %root {within, skip_refused} : !any"
+
+
 @refuses("64 vectors", 64, 65, 1 << 20)
 def register_tile(rows):
     op = f"transform.tenon.vectorize_contraction %op {{register_tile = [{rows}, 8, 8]}} : !any"

@@ -2,7 +2,7 @@
 // RUN:   --transform-interpreter=entry-point=block | %{execute} --compare %s | FileCheck %s
 // RUN: tenon-opt %s --transform-preload-library=transform-library-paths=%S/Inputs/scripts.mlir \
 // RUN:   --transform-interpreter=entry-point=block_and_lower > %t
-// RUN: not grep -E 'linalg.(pack|unpack|transpose|copy)' %t
+// RUN: not grep -E 'linalg.(pack|unpack|transpose)' %t
 // RUN: %{execute} --compare %s < %t
 
 !floats = tensor<?x?xf32>

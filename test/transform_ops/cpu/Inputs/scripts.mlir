@@ -27,6 +27,11 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
+  transform.named_sequence @copy_strided_views(%root: !any {transform.readonly}) {
+    transform.tenon.copy_strided_views %root {within, warn_refused} : !any
+    transform.yield
+  }
+
   transform.named_sequence @vectorize(%root: !any {transform.readonly}) {
     transform.tenon.vectorize_contraction %root {within, warn_refused, register_tile = [2, 8, 4]} : !any
     transform.yield
