@@ -170,6 +170,13 @@ static Operation *cloneWith(OpBuilder &builder, Operation *op,
   return builder.insert(copy);
 }
 
+static Value reshape(ImplicitLocOpBuilder &b, Value vector, Shape shape) {
+  if (cast<VectorType>(vector.getType()).getShape() == shape)
+    return vector;
+  return b.createOrFold<vector::ShapeCastOp>(
+      withShape(cast<VectorType>(vector.getType()), shape), vector);
+}
+
 static Values runOnVectors(const LaneGroup &group, Operation *op,
                            Operands operands) {
   Values vectors;
@@ -178,15 +185,18 @@ static Values runOnVectors(const LaneGroup &group, Operation *op,
     vectors.push_back(
         group.toVector(isDivisor ? protectDivisor(group, operand) : operand));
   }
-  Operation *copy = cloneWith(group.b, op, vectors);
-  for (Value result : copy->getResults())
-    result.setType(VectorType::get(group.shape, result.getType()));
-  return ValueRange(copy->getResults());
-}
-
-static Value reshape(ImplicitLocOpBuilder &b, Value vector, Shape shape) {
-  return b.createOrFold<vector::ShapeCastOp>(
-      withShape(cast<VectorType>(vector.getType()), shape), vector);
+  // MLIR lowers an op with two results only on vectors of one dimension.
+  SmallVector<int64_t> shape(group.shape);
+  if (op->getNumResults() > 1)
+    shape = {llvm::product_of(group.shape)};
+  for (Value &vector : vectors)
+    vector = reshape(group.b, vector, shape);
+  Values results;
+  for (Value result : cloneWith(group.b, op, vectors)->getResults()) {
+    result.setType(VectorType::get(shape, result.getType()));
+    results.push_back(reshape(group.b, result, group.shape));
+  }
+  return results;
 }
 
 static Values runLaneByLane(const LaneGroup &group, Operation *op,

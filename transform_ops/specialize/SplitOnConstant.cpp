@@ -123,6 +123,8 @@ namespace {
 
 /// The dynamic dimension that a value is the size of.
 struct Dimension {
+  static constexpr int maxCasts = 16;
+
   static std::optional<Dimension> of(Value size) {
     Operation *op = size.getDefiningOp();
     if (!isa_and_present<tensor::DimOp, memref::DimOp>(op))
@@ -134,6 +136,21 @@ struct Dimension {
         *position >= type.getRank() || !type.isDynamicDim(*position))
       return std::nullopt;
     return Dimension{source, *position};
+  }
+
+  /// MLIR folds a chain of casts into one, which must then be valid too.
+  bool wasCastFromOtherThan(Attribute size) const {
+    Value earlier = source;
+    for (int casts = 0; casts < maxCasts; ++casts) {
+      Operation *op = earlier.getDefiningOp();
+      if (!isa_and_present<tensor::CastOp, memref::CastOp>(op))
+        break;
+      earlier = op->getOperand(0);
+      if (failed(
+              verifyCompatibleShape(earlier.getType(), getTypeWithSize(size))))
+        return true;
+    }
+    return false;
   }
 
   Type getTypeWithSize(Attribute size) const {
@@ -183,6 +200,8 @@ Operation *SplitOnConstant::buildBranch(RewriterBase &rewriter,
   std::optional<Dimension> dimension;
   if (builtIn == BuiltIn::StaticShapes && !matchPattern(constant, m_Zero()))
     dimension = Dimension::of(plan.value);
+  if (dimension && dimension->wasCastFromOtherThan(constant))
+    dimension.reset();
   // The static cast stays outside, to give an outlined branch a static type.
   Value sharp, blunt;
   if (dimension) {

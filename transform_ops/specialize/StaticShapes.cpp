@@ -129,6 +129,30 @@ sharpenDestination(bufferization::MaterializeInDestinationOp store,
   return success();
 }
 
+/// MLIR can't lower a pack whose source alone has the size of an untiled
+/// dimension.
+static LogicalResult sharpenPack(linalg::PackOp pack,
+                                 PatternRewriter &rewriter) {
+  RankedTensorType type = pack.getDestType();
+  SmallVector<int64_t> shape(type.getShape());
+  ArrayRef<int64_t> order = pack.getOuterDimsPerm();
+  for (int64_t outer : llvm::seq<int64_t>(pack.getSourceRank())) {
+    int64_t dim = order.empty() ? outer : order[outer];
+    if (type.isDynamicDim(outer) &&
+        !llvm::is_contained(pack.getInnerDimsPos(), dim))
+      shape[outer] = pack.getSourceType().getDimSize(dim);
+  }
+  if (type.getShape() == ArrayRef(shape))
+    return failure();
+  Value destination = createShapeCast(rewriter, pack.getLoc(),
+                                      type.clone(shape), pack.getDest());
+  auto sharp = cast<linalg::PackOp>(rewriter.clone(*pack));
+  sharp.getDestMutable().set(destination);
+  sharp.getResult().setType(type.clone(shape));
+  rewriter.replaceOpWithNewOp<tensor::CastOp>(pack, type, sharp.getResult());
+  return success();
+}
+
 /// Code for other sizes usually sits behind a test of the size.
 static LogicalResult dropDeadArm(scf::IfOp choice, PatternRewriter &rewriter) {
   std::optional<int64_t> condition = getConstantIntValue(choice.getCondition());
@@ -169,7 +193,10 @@ static void addCanonicalizations(RewritePatternSet &patterns) {
 
 static RewritePatternSet collectPatterns(MLIRContext *context) {
   RewritePatternSet patterns(context);
-  patterns.add<SharpenAnyOp>(context).add(dropDeadArm).add(sharpenDestination);
+  patterns.add<SharpenAnyOp>(context)
+      .add(dropDeadArm)
+      .add(sharpenDestination)
+      .add(sharpenPack);
   context->getOrLoadDialect<linalg::LinalgDialect>()
       ->getCanonicalizationPatterns(patterns);
   context->getOrLoadDialect<tensor::TensorDialect>()
