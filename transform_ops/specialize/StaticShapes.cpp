@@ -209,8 +209,15 @@ static RewritePatternSet collectPatterns(MLIRContext *context) {
   return patterns;
 }
 
-/// Whether `op` is valid only until a later pass folds the cast before it.
+/// Whether `op` is valid only until a later pass lowers it, or folds the cast
+/// before it.
 static bool hidesContradiction(Operation *op) {
+  auto isNegative = [](OpFoldResult size) {
+    return getConstantIntValue(size).value_or(0) < 0;
+  };
+  if (auto pad = dyn_cast<tensor::PadOp>(op))
+    return llvm::any_of(pad.getMixedLowPad(), isNegative) ||
+           llvm::any_of(pad.getMixedHighPad(), isNegative);
   auto slice = dyn_cast<OffsetSizeAndStrideOpInterface>(op);
   bool isSlice =
       isa<tensor::ExtractSliceOp, tensor::InsertSliceOp, memref::SubViewOp>(op);

@@ -30,6 +30,22 @@ func.func @packed(%t: tensor<?x4xi32>, %into: tensor<2x?x2xi32>) {
   return
 }
 
+// With 7 elements, which it never gets, the padding would be negative.
+func.func @padded(%t: tensor<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %nine = arith.constant 9 : i32
+  %size = tensor.dim {pin_to_constants = [7, 2]} %t, %c0 : tensor<?xi32>
+  %missing = affine.apply affine_map<()[size] -> (5 - size)>()[%size]
+  %five = tensor.pad %t low[0] high[%missing] {
+  ^bb0(%i: index):
+    tensor.yield %nine : i32
+  } : tensor<?xi32> to tensor<?xi32>
+  %v = tensor.extract %five[%c4] : tensor<?xi32>
+  vector.print %v : i32
+  return
+}
+
 memref.global "private" constant @three : memref<3xi32> = dense<[7, 8, 9]>
 
 func.func @main() {
@@ -38,6 +54,8 @@ func.func @main() {
   %static = arith.constant dense<[[1, 2, 3, 4], [5, 6, 7, 8]]> : tensor<2x4xi32>
   %t = tensor.cast %static : tensor<2x4xi32> to tensor<?x4xi32>
   %c2 = arith.constant 2 : index
+  %pair = tensor.empty(%c2) : tensor<?xi32>
+  call @padded(%pair) : (tensor<?xi32>) -> ()
   %into = tensor.empty(%c2) : tensor<2x?x2xi32>
   call @packed(%t, %into) : (tensor<?x4xi32>, tensor<2x?x2xi32>) -> ()
   return
