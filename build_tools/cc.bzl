@@ -46,18 +46,26 @@ def tenon_tablegen(name, td_file, kind = "op", deps = []):
         deps = deps + [Label("//interfaces:td_files")],
     )
 
-def tenon_family(name, td_file, deps = [], **kwargs):
-    """A family of transform ops: the package's sources, with the ops that `td_file` defines."""
+def tenon_family(name, td_files, deps = [], **kwargs):
+    """A family of transform ops: the package's sources, with the ops that `td_files` define.
+
+    Args:
+      name: the library.
+      td_files: the files from which op classes are generated.
+      deps: libraries besides the analyses and the interfaces.
+      **kwargs: passed to the library.
+    """
     td_library(
         name = "td_files",
-        srcs = native.glob(["*.td"]),
+        srcs = native.glob(["**/*.td"]),
         visibility = ["//visibility:public"],
     )
-    tenon_tablegen(name = "ops_inc", td_file = td_file, deps = [":td_files"])
+    for td_file in td_files:
+        tenon_tablegen(name = td_file + "_inc", td_file = td_file, deps = [":td_files"])
     tenon_cc_library(
         name = name,
-        srcs = native.glob(["*.cpp"]),
-        hdrs = native.glob(["*.h"]) + [":ops_inc"],
+        srcs = native.glob(["**/*.cpp"]),
+        hdrs = native.glob(["**/*.h"]) + [td_file + "_inc" for td_file in td_files],
         deps = deps + [Label("//analysis"), Label("//interfaces")],
         # Families meet only in scripts, so none is visible to another.
         visibility = [Label("//transform_ops:__pkg__"), Label("//build_tools:outside_families")],

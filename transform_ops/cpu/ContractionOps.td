@@ -1,3 +1,5 @@
+include "interfaces/Rewrite.td"
+
 defvar Tenon_RegisterTileHelp =
     "The rows, the columns and the lanes of a vector. Required.";
 

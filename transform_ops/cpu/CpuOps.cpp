@@ -1,32 +1,26 @@
 #include "tenon/transform_ops/cpu/CpuOps.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tenon/interfaces/OpSupport.h"
-#include "tenon/transform_ops/cpu/AllocateOnStack.h"
-#include "tenon/transform_ops/cpu/CopyStridedViews.h"
-#include "tenon/transform_ops/cpu/CpuTiles.h"
-#include "tenon/transform_ops/cpu/FlattenAllocaScope.h"
-#include "tenon/transform_ops/cpu/ReleaseHandles.h"
-#include "tenon/transform_ops/cpu/SerializeForall.h"
-#include "tenon/transform_ops/cpu/StoreAsBytes.h"
-#include "tenon/transform_ops/cpu/TensorFunction.h"
-#include "tenon/transform_ops/cpu/TileContraction.h"
-#include "tenon/transform_ops/cpu/VectorizeContraction.h"
-
-#define GET_OP_CLASSES
-#include "tenon/transform_ops/cpu/CpuOps.h.inc"
-#define GET_OP_CLASSES
-#include "tenon/transform_ops/cpu/CpuOps.cpp.inc"
+#include "tenon/transform_ops/cpu/Rooms.h"
 
 using namespace mlir;
 
 namespace tenon {
 namespace {
 
+/// Loads the dialects whose ops the family creates.
 struct CpuExtension : transform::TransformDialectExtension<CpuExtension> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CpuExtension)
 
@@ -36,15 +30,16 @@ struct CpuExtension : transform::TransformDialectExtension<CpuExtension> {
     declareGeneratedDialect<affine::AffineDialect>();
     declareGeneratedDialect<arith::ArithDialect>();
     declareGeneratedDialect<bufferization::BufferizationDialect>();
-    declareGeneratedDialect<linalg::LinalgDialect>();
+    declareGeneratedDialect<cf::ControlFlowDialect>();
+    declareGeneratedDialect<func::FuncDialect>();
     declareGeneratedDialect<LLVM::LLVMDialect>();
+    declareGeneratedDialect<linalg::LinalgDialect>();
+    declareGeneratedDialect<math::MathDialect>();
+    declareGeneratedDialect<memref::MemRefDialect>();
     declareGeneratedDialect<scf::SCFDialect>();
     declareGeneratedDialect<tensor::TensorDialect>();
+    declareGeneratedDialect<ub::UBDialect>();
     declareGeneratedDialect<vector::VectorDialect>();
-    registerTransformOps<
-#define GET_OP_LIST
-#include "tenon/transform_ops/cpu/CpuOps.cpp.inc"
-        >();
   }
 };
 
@@ -52,6 +47,9 @@ struct CpuExtension : transform::TransformDialectExtension<CpuExtension> {
 
 void registerCpuOps(DialectRegistry &registry) {
   registry.addExtensions<CpuExtension>();
+  registerContractionRoom(registry);
+  registerLoweringRoom(registry);
+  registerMemoryRoom(registry);
 }
 
 } // namespace tenon

@@ -73,7 +73,7 @@ def save(release):
     folder = HERE / release
     folder.mkdir()
     for family in FAMILIES:
-        modules = [module for file in sorted(family.glob("*.td")) for module in read_examples(file)]
+        modules = [module for file in sorted(family.rglob("*.td")) for module in read_examples(file)]
         text = opt(text="module {\n" + "\n".join(modules) + "}").rstrip() + "\n"
         (folder / f"{family.name}.mlir").write_text(text)
         opt("--emit-bytecode", "-o", folder / f"{family.name}.mlirbc", text=text)
@@ -89,7 +89,7 @@ def check():
             sys.exit(f"{text}: the script no longer changes its payload")
 
     used = set(re.findall(r"transform\.tenon\.([\w.]+)", "".join(text.read_text() for text in saved)))
-    records = "".join(file.read_text() for family in FAMILIES for file in family.glob("*.td"))
+    records = "".join(file.read_text() for family in FAMILIES for file in family.rglob("*.td"))
     defined = set()
     for kind, name in re.findall(r'Tenon_(Matcher|Rewrite)<\s*"(\w+)"', records):
         defined |= {f"match.{name}", name} if kind == "Rewrite" else {f"match.{name}"}

@@ -1,4 +1,4 @@
-#include "tenon/transform_ops/cpu/TensorFunction.h"
+#include "tenon/transform_ops/cpu/memory/TensorFunction.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

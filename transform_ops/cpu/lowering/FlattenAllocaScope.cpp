@@ -1,4 +1,4 @@
-#include "tenon/transform_ops/cpu/FlattenAllocaScope.h"
+#include "tenon/transform_ops/cpu/lowering/FlattenAllocaScope.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tenon/analysis/CacheLine.h"

@@ -1,4 +1,4 @@
-#include "tenon/transform_ops/cpu/StoreAsBytes.h"
+#include "tenon/transform_ops/cpu/lowering/StoreAsBytes.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 

@@ -1,7 +1,7 @@
 // What bufferization must know of a function beforehand.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_TENSORFUNCTION_H
-#define TENON_TRANSFORM_OPS_CPU_TENSORFUNCTION_H
+#ifndef TENON_TRANSFORM_OPS_CPU_MEMORY_TENSORFUNCTION_H
+#define TENON_TRANSFORM_OPS_CPU_MEMORY_TENSORFUNCTION_H
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "tenon/interfaces/Rule.h"
@@ -35,4 +35,4 @@ public:
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_CPU_TENSORFUNCTION_H
+#endif // TENON_TRANSFORM_OPS_CPU_MEMORY_TENSORFUNCTION_H

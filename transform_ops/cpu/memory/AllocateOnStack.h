@@ -1,7 +1,7 @@
 // Moves the buffers of a parallel loop's iteration from the heap to the stack.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_ALLOCATEONSTACK_H
-#define TENON_TRANSFORM_OPS_CPU_ALLOCATEONSTACK_H
+#ifndef TENON_TRANSFORM_OPS_CPU_MEMORY_ALLOCATEONSTACK_H
+#define TENON_TRANSFORM_OPS_CPU_MEMORY_ALLOCATEONSTACK_H
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -33,4 +33,4 @@ public:
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_CPU_ALLOCATEONSTACK_H
+#endif // TENON_TRANSFORM_OPS_CPU_MEMORY_ALLOCATEONSTACK_H

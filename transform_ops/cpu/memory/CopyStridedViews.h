@@ -1,7 +1,7 @@
 // Guards a call or a return against a fault of MLIR's bufferization.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_COPYSTRIDEDVIEWS_H
-#define TENON_TRANSFORM_OPS_CPU_COPYSTRIDEDVIEWS_H
+#ifndef TENON_TRANSFORM_OPS_CPU_MEMORY_COPYSTRIDEDVIEWS_H
+#define TENON_TRANSFORM_OPS_CPU_MEMORY_COPYSTRIDEDVIEWS_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "tenon/analysis/StridedViews.h"
@@ -47,4 +47,4 @@ public:
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_CPU_COPYSTRIDEDVIEWS_H
+#endif // TENON_TRANSFORM_OPS_CPU_MEMORY_COPYSTRIDEDVIEWS_H

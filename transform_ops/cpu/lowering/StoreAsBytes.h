@@ -1,7 +1,7 @@
 // Retypes a large global as an array of bytes.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_STOREASBYTES_H
-#define TENON_TRANSFORM_OPS_CPU_STOREASBYTES_H
+#ifndef TENON_TRANSFORM_OPS_CPU_LOWERING_STOREASBYTES_H
+#define TENON_TRANSFORM_OPS_CPU_LOWERING_STOREASBYTES_H
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tenon/interfaces/Rule.h"
@@ -28,4 +28,4 @@ public:
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_CPU_STOREASBYTES_H
+#endif // TENON_TRANSFORM_OPS_CPU_LOWERING_STOREASBYTES_H

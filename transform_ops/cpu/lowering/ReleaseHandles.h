@@ -1,7 +1,7 @@
 // Makes it safe to run a pass under a handle that a caller still holds.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_RELEASEHANDLES_H
-#define TENON_TRANSFORM_OPS_CPU_RELEASEHANDLES_H
+#ifndef TENON_TRANSFORM_OPS_CPU_LOWERING_RELEASEHANDLES_H
+#define TENON_TRANSFORM_OPS_CPU_LOWERING_RELEASEHANDLES_H
 
 #include "tenon/interfaces/Rule.h"
 
@@ -33,4 +33,4 @@ public:
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_CPU_RELEASEHANDLES_H
+#endif // TENON_TRANSFORM_OPS_CPU_LOWERING_RELEASEHANDLES_H

@@ -1,7 +1,7 @@
 // Removes a `memref.alloca_scope` and keeps what it does to the stack.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_FLATTENALLOCASCOPE_H
-#define TENON_TRANSFORM_OPS_CPU_FLATTENALLOCASCOPE_H
+#ifndef TENON_TRANSFORM_OPS_CPU_LOWERING_FLATTENALLOCASCOPE_H
+#define TENON_TRANSFORM_OPS_CPU_LOWERING_FLATTENALLOCASCOPE_H
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tenon/interfaces/Rule.h"
@@ -27,4 +27,4 @@ public:
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_CPU_FLATTENALLOCASCOPE_H
+#endif // TENON_TRANSFORM_OPS_CPU_LOWERING_FLATTENALLOCASCOPE_H

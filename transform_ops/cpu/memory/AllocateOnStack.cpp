@@ -1,4 +1,4 @@
-#include "tenon/transform_ops/cpu/AllocateOnStack.h"
+#include "tenon/transform_ops/cpu/memory/AllocateOnStack.h"
 
 using namespace mlir;
 

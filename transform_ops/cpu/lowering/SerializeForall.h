@@ -1,7 +1,7 @@
 // Keeps a parallel loop on one thread if waking others would cost more.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_SERIALIZEFORALL_H
-#define TENON_TRANSFORM_OPS_CPU_SERIALIZEFORALL_H
+#ifndef TENON_TRANSFORM_OPS_CPU_LOWERING_SERIALIZEFORALL_H
+#define TENON_TRANSFORM_OPS_CPU_LOWERING_SERIALIZEFORALL_H
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/interfaces/Rule.h"
@@ -30,4 +30,4 @@ public:
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_CPU_SERIALIZEFORALL_H
+#endif // TENON_TRANSFORM_OPS_CPU_LOWERING_SERIALIZEFORALL_H

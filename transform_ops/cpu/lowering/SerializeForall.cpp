@@ -1,4 +1,4 @@
-#include "tenon/transform_ops/cpu/SerializeForall.h"
+#include "tenon/transform_ops/cpu/lowering/SerializeForall.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

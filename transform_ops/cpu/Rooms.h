@@ -1,0 +1,24 @@
+// Each room of the family defines and registers its own ops.
+
+#ifndef TENON_TRANSFORM_OPS_CPU_ROOMS_H
+#define TENON_TRANSFORM_OPS_CPU_ROOMS_H
+
+#include "tenon/interfaces/OpSupport.h"
+
+namespace tenon {
+
+template <typename... Ops>
+struct RoomExtension
+    : mlir::transform::TransformDialectExtension<RoomExtension<Ops...>> {
+  void init() { this->template registerTransformOps<Ops...>(); }
+};
+
+void registerContractionRoom(mlir::DialectRegistry &registry);
+
+void registerLoweringRoom(mlir::DialectRegistry &registry);
+
+void registerMemoryRoom(mlir::DialectRegistry &registry);
+
+} // namespace tenon
+
+#endif // TENON_TRANSFORM_OPS_CPU_ROOMS_H
