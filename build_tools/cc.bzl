@@ -52,7 +52,7 @@ def tenon_family(name, td_files, deps = [], **kwargs):
     Args:
       name: the library.
       td_files: the files from which op classes are generated.
-      deps: libraries besides the analyses and the interfaces.
+      deps: libraries besides the analyses, the interfaces and the target.
       **kwargs: passed to the library.
     """
     td_library(
@@ -66,7 +66,7 @@ def tenon_family(name, td_files, deps = [], **kwargs):
         name = name,
         srcs = native.glob(["**/*.cpp"]),
         hdrs = native.glob(["**/*.h"]) + [td_file + "_inc" for td_file in td_files],
-        deps = deps + [Label("//analysis"), Label("//interfaces")],
+        deps = deps + [Label("//analysis"), Label("//interfaces"), Label("//target")],
         # Families meet only in scripts, so none is visible to another.
         visibility = [Label("//transform_ops:__pkg__"), Label("//build_tools:outside_families")],
         **kwargs

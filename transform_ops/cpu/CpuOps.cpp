@@ -47,6 +47,7 @@ struct CpuExtension : transform::TransformDialectExtension<CpuExtension> {
 
 void registerCpuOps(DialectRegistry &registry) {
   registry.addExtensions<CpuExtension>();
+  registerAbiRoom(registry);
   registerContractionRoom(registry);
   registerLoweringRoom(registry);
   registerMemoryRoom(registry);

@@ -2,6 +2,8 @@
 
 include "interfaces/Rewrite.td"
 
+include "transform_ops/cpu/lowering/abi/AbiOps.td"
+
 include "transform_ops/cpu/ContractionOps.td"
 
 include "transform_ops/cpu/lowering/LoweringOps.td"

@@ -2,8 +2,7 @@
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
-#include "tenon/analysis/CacheLine.h"
-#include "tenon/transform_ops/cpu/Processor.h"
+#include "tenon/target/Processor.h"
 #include "tenon/transform_ops/cpu/Tiling.h"
 
 #include <numeric>
@@ -69,13 +68,6 @@ void CpuTiles::Options::read(OptionReader &reader) {
   readSizes(reader, "register_tile", {&tile.rows, &tile.columns, &tile.lanes});
   block.read(reader);
   reader.read("always_pack", alwaysPack);
-}
-
-static StringRef findInherited(Operation *op, StringRef name) {
-  for (; op; op = op->getParentOp())
-    if (auto value = op->getAttrOfType<StringAttr>(name))
-      return value;
-  return "";
 }
 
 static Shape measure(const Chain &chain) {
@@ -298,11 +290,8 @@ Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
   Verdict<Chain> chain = findChain(target);
   if (chain.isRefused())
     return chain.takeRefusal();
-  Verdict<Processor> processor = describeProcessor(
-      options.triple.empty() ? findInherited(target, "tenon.target_triple")
-                             : options.triple,
-      options.cpu.empty() ? findInherited(target, "tenon.target_cpu")
-                          : options.cpu);
+  Verdict<Processor> processor =
+      findProcessor(target, options.triple, options.cpu);
   if (processor.isRefused())
     return processor.takeRefusal();
   if (options.l1Bytes)

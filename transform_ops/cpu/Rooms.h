@@ -13,6 +13,8 @@ struct RoomExtension
   void init() { this->template registerTransformOps<Ops...>(); }
 };
 
+void registerAbiRoom(mlir::DialectRegistry &registry);
+
 void registerContractionRoom(mlir::DialectRegistry &registry);
 
 void registerLoweringRoom(mlir::DialectRegistry &registry);

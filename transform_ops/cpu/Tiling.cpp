@@ -1,6 +1,6 @@
 #include "tenon/transform_ops/cpu/Tiling.h"
 
-#include "tenon/analysis/CacheLine.h"
+#include "tenon/target/CacheLine.h"
 
 using namespace mlir;
 

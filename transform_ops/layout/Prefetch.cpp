@@ -4,7 +4,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tenon/analysis/CacheLine.h"
+#include "tenon/target/CacheLine.h"
 
 using namespace mlir;
 

@@ -114,7 +114,7 @@ defm UnrollAndJam : Tenon_Rewrite<"unroll_and_jam", "unroll and jam",
 defvar Tenon_VectorizeOptions = !con((ins
     Tenon_Option<I64ArrayAttr, "The lanes for each loop from the target inwards; "
                                "0 leaves an inner loop scalar. By default, the "
-                               "target's widest elements fill 256 bits.">:$sizes,
+                               "target's widest elements fill a vector register of the processor.">:$sizes,
     Tenon_Option<I64Attr, "The levels of loops in the nests that `within` takes; "
                           "one for each size by default.">:$height),
   Tenon_ReassociateOption);

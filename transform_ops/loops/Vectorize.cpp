@@ -3,6 +3,7 @@
 #include "tenon/transform_ops/loops/Vectorize.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "tenon/target/Processor.h"
 #include "tenon/transform_ops/loops/Lanes.h"
 
 using namespace mlir;
@@ -12,7 +13,6 @@ namespace tenon {
 using Plan = Vectorize::Plan;
 using MaybeRefusal = std::optional<Refusal>;
 
-constexpr int64_t hardwareVectorBits = 256;
 /// Each dimension doubles the code, for its partial last vector.
 constexpr size_t maxVectorRank = 4;
 constexpr unsigned maxNesting = 32;
@@ -30,7 +30,7 @@ void Vectorize::Options::read(OptionReader &reader) {
     reader.reject("height", "must be from 1 to " + Twine(maxNesting));
 }
 
-static int64_t getDefaultSize(Operation *loop) {
+static int64_t getDefaultSize(Operation *loop, const Processor &processor) {
   int64_t widest = 0;
   auto widenTo = [&](Type type) {
     widest = std::max<int64_t>(
@@ -43,7 +43,7 @@ static int64_t getDefaultSize(Operation *loop) {
       widenTo(
           cast<MemRefType>(access->memref->get().getType()).getElementType());
   });
-  return hardwareVectorBits /
+  return processor.vectorBytes * 8 /
          std::clamp<int64_t>(widest ? llvm::PowerOf2Ceil(widest) : 32, 8, 64);
 }
 
@@ -196,8 +196,12 @@ Verdict<Plan> Vectorize::plan(Operation *target, const Options &options,
                               DependenceAnalysis &dependences) {
   Plan plan;
   SmallVector<int64_t> sizes = options.sizes;
-  if (sizes.empty())
-    sizes.push_back(getDefaultSize(target));
+  if (sizes.empty()) {
+    Verdict<Processor> processor = findProcessor(target);
+    if (processor.isRefused())
+      return processor.takeRefusal();
+    sizes.push_back(getDefaultSize(target, *processor));
+  }
   if (MaybeRefusal refusal = findDimensions(target, sizes, plan))
     return std::move(*refusal);
   int64_t opCount = 0;

@@ -1,7 +1,7 @@
 #include "tenon/transform_ops/cpu/lowering/FlattenAllocaScope.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "tenon/analysis/CacheLine.h"
+#include "tenon/target/CacheLine.h"
 
 using namespace mlir;
 
