@@ -66,7 +66,7 @@ def tenon_family(name, td_files, deps = [], **kwargs):
         name = name,
         srcs = native.glob(["**/*.cpp"]),
         hdrs = native.glob(["**/*.h"]) + [td_file + "_inc" for td_file in td_files],
-        deps = deps + [Label("//analysis"), Label("//interfaces"), Label("//target")],
+        deps = deps + [Label("//analysis"), Label("//interfaces"), Label("//target"), Label("//transform_ops/utils")],
         # Families meet only in scripts, so none is visible to another.
         visibility = [Label("//transform_ops:__pkg__"), Label("//build_tools:outside_families")],
         **kwargs

@@ -52,7 +52,7 @@ MUTANTS = [
     ),
     never(
         "zero-divisor",
-        "analysis/Speculation.cpp",
+        "analysis/safety/Speculation.cpp",
         "!isNever(divisor, APInt::getZero(width))",
         "branches",
         "hoist",
@@ -66,7 +66,7 @@ MUTANTS = [
     ),
     Mutant(
         "arguments-alias",
-        "analysis/Aliasing.cpp",
+        "analysis/memory/Aliasing.cpp",
         "return !a.global || !b.global;",
         "return false;",
         "forwarding",
@@ -74,14 +74,14 @@ MUTANTS = [
     ),
     ignored(
         "vector-dependence",
-        "transform_ops/loops/Vectorize.cpp",
+        "transform_ops/loops/vectorize/Vectorize.cpp",
         "dependences.findBrokenBy(loops, Turn::Op)",
         "overlaps",
         "vectorize",
     ),
     Mutant(
         "slice-dependence",
-        "transform_ops/loops/SliceLegality.cpp",
+        "transform_ops/loops/fusion/SliceLegality.cpp",
         "  if (!found)\n    return std::nullopt;\n  isOverlap",
         "  if (true)\n    return std::nullopt;\n  isOverlap",
         "fusion",

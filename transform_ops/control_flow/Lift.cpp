@@ -1,8 +1,8 @@
 #include "tenon/transform_ops/control_flow/Lift.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tenon/analysis/AffineSymbols.h"
-#include "tenon/analysis/Dependence.h"
+#include "tenon/analysis/dependence/Dependence.h"
+#include "tenon/analysis/index/AffineSymbols.h"
 #include "tenon/transform_ops/control_flow/Nest.h"
 
 using namespace mlir;

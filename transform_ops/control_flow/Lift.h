@@ -4,8 +4,8 @@
 #ifndef TENON_TRANSFORM_OPS_CONTROL_FLOW_LIFT_H
 #define TENON_TRANSFORM_OPS_CONTROL_FLOW_LIFT_H
 
-#include "tenon/analysis/Effects.h"
-#include "tenon/analysis/Speculation.h"
+#include "tenon/analysis/memory/Effects.h"
+#include "tenon/analysis/safety/Speculation.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace tenon {

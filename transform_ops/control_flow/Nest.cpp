@@ -4,9 +4,10 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tenon/analysis/AffineSymbols.h"
-#include "tenon/analysis/Ranges.h"
+#include "tenon/analysis/index/AffineSymbols.h"
+#include "tenon/analysis/index/Bounds.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/transform_ops/utils/ValidSymbols.h"
 
 using namespace mlir;
 

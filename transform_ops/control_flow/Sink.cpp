@@ -1,6 +1,6 @@
 #include "tenon/transform_ops/control_flow/Sink.h"
 
-#include "tenon/analysis/Speculation.h"
+#include "tenon/analysis/safety/Speculation.h"
 
 #include <deque>
 #include <queue>

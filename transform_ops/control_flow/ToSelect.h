@@ -1,7 +1,7 @@
 #ifndef TENON_TRANSFORM_OPS_CONTROL_FLOW_TOSELECT_H
 #define TENON_TRANSFORM_OPS_CONTROL_FLOW_TOSELECT_H
 
-#include "tenon/analysis/Speculation.h"
+#include "tenon/analysis/safety/Speculation.h"
 #include "tenon/interfaces/Rule.h"
 
 namespace tenon {

@@ -5,7 +5,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
-#include "tenon/analysis/Collective.h"
+#include "tenon/analysis/safety/CollectiveOps.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
 
 using namespace mlir;

@@ -2,7 +2,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "tenon/analysis/Dependence.h"
+#include "tenon/analysis/dependence/Dependence.h"
 
 using namespace mlir;
 

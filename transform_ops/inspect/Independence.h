@@ -3,7 +3,7 @@
 #ifndef TENON_TRANSFORM_OPS_INSPECT_INDEPENDENCE_H
 #define TENON_TRANSFORM_OPS_INSPECT_INDEPENDENCE_H
 
-#include "tenon/analysis/Effects.h"
+#include "tenon/analysis/memory/Effects.h"
 
 namespace tenon {
 

@@ -1,9 +1,9 @@
 #include "tenon/transform_ops/inspect/InspectOps.h"
 
 #include "tenon/interfaces/OpSupport.h"
+#include "tenon/transform_ops/inspect/DimensionMatchers.h"
 #include "tenon/transform_ops/inspect/HasAttribute.h"
 #include "tenon/transform_ops/inspect/Independence.h"
-#include "tenon/transform_ops/inspect/Sizes.h"
 
 #define GET_OP_CLASSES
 #include "tenon/transform_ops/inspect/InspectOps.h.inc"

@@ -3,8 +3,9 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tenon/analysis/StridedViews.h"
+#include "tenon/analysis/memory/StridedViews.h"
 #include "tenon/transform_ops/layout/Tensors.h"
+#include "tenon/transform_ops/utils/ContiguousCopy.h"
 
 using namespace mlir;
 

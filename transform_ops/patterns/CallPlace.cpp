@@ -4,7 +4,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "tenon/analysis/FixedBody.h"
+#include "tenon/analysis/safety/FixedBody.h"
 
 using namespace mlir;
 

@@ -2,7 +2,8 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/ShapedOpInterfaces.h"
-#include "tenon/analysis/AffineSymbols.h"
+#include "tenon/analysis/index/AffineSymbols.h"
+#include "tenon/transform_ops/utils/ValidSymbols.h"
 
 using namespace mlir;
 using namespace mlir::affine;

@@ -4,7 +4,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "tenon/analysis/Overlap.h"
+#include "tenon/analysis/memory/OverlapTest.h"
 
 using namespace mlir;
 

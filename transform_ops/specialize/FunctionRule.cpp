@@ -2,9 +2,10 @@
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
-#include "tenon/analysis/StridedViews.h"
+#include "tenon/analysis/memory/StridedViews.h"
 #include "tenon/transform_ops/specialize/AffineOperands.h"
 #include "tenon/transform_ops/specialize/StackEscape.h"
+#include "tenon/transform_ops/utils/ContiguousCopy.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

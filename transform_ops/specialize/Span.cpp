@@ -6,8 +6,8 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/RegionKindInterface.h"
-#include "tenon/analysis/Collective.h"
-#include "tenon/analysis/FixedBody.h"
+#include "tenon/analysis/safety/CollectiveOps.h"
+#include "tenon/analysis/safety/FixedBody.h"
 
 #include <numeric>
 

@@ -1,7 +1,7 @@
 // What `SplitOnConstant` copies, and whether it may.
 
 #include "mlir/Interfaces/ShapedOpInterfaces.h"
-#include "tenon/analysis/Poison.h"
+#include "tenon/analysis/safety/Poison.h"
 #include "tenon/interfaces/PinnableTypeInterface.h"
 #include "tenon/transform_ops/specialize/AffineOperands.h"
 #include "tenon/transform_ops/specialize/SplitOnConstant.h"

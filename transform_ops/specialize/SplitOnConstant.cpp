@@ -9,7 +9,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
-#include "tenon/analysis/AffineSymbols.h"
+#include "tenon/analysis/index/AffineSymbols.h"
 #include "tenon/interfaces/PinnableTypeInterface.h"
 #include "tenon/transform_ops/specialize/AffineOperands.h"
 

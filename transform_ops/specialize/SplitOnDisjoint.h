@@ -3,7 +3,7 @@
 #ifndef TENON_TRANSFORM_OPS_SPECIALIZE_SPLITONDISJOINT_H
 #define TENON_TRANSFORM_OPS_SPECIALIZE_SPLITONDISJOINT_H
 
-#include "tenon/analysis/Effects.h"
+#include "tenon/analysis/memory/Effects.h"
 #include "tenon/transform_ops/specialize/Span.h"
 
 namespace tenon {

@@ -4,8 +4,9 @@
 #define TENON_TRANSFORM_OPS_CPU_MEMORY_COPYSTRIDEDVIEWS_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "tenon/analysis/StridedViews.h"
+#include "tenon/analysis/memory/StridedViews.h"
 #include "tenon/interfaces/Rule.h"
+#include "tenon/transform_ops/utils/ContiguousCopy.h"
 
 namespace tenon {
 

@@ -1,0 +1,229 @@
+#include "tenon/analysis/dependence/Dependence.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tenon/analysis/memory/OverlapTest.h"
+
+using namespace mlir;
+
+namespace tenon {
+
+using Execution = Scenario::Execution;
+
+Refusal Dependence::refuse(const Twine &reason) const {
+  auto verb = [](const Access &access) {
+    if (hasSingleEffect<MemoryEffects::Free>(access.op))
+      return "free";
+    return access.writes ? "write" : "read";
+  };
+  switch (cause) {
+  case Cause::SameElement:
+    return tenon::refuse(reason)
+        .note(source.op, Twine("this may ") + verb(source) + " an element")
+        .note(sink.op, Twine("which this may then ") + verb(sink));
+  case Cause::Overlap:
+    return tenon::refuse(reason + ", if two buffers overlap; "
+                                  "'split_on_disjoint' tests that at run time")
+        .note(source.op, Twine("this may ") + verb(source) + " one buffer")
+        .note(sink.op, Twine("this may ") + verb(sink) + " the other");
+  case Cause::ExternalOrder:
+    return tenon::refuse(reason)
+        .note(source.op, "this may be observed, or may not return")
+        .note(sink.op, "so it must stay ahead of this");
+  case Cause::TooManyPairs:
+    break;
+  }
+  return tenon::refuse("there are too many pairs of accesses to compare")
+      .note(source.op, "the analysis stopped at this access")
+      .note(sink.op, "and this one");
+}
+
+const AccessedElements &DependenceAnalysis::getElements(const Access &access) {
+  std::unique_ptr<AccessedElements> &entry =
+      elements[{access.op, access.memref}];
+  if (!entry)
+    entry = std::make_unique<AccessedElements>(
+        AccessedElements::of(access, algebra));
+  return *entry;
+}
+
+/// The memrefs that a test before the scopes would compare, if one can.
+static std::optional<std::pair<Value, Value>>
+getTestablePair(DependenceAnalysis::Side source,
+                DependenceAnalysis::Side sink) {
+  if (!source.access.memref || !sink.access.memref ||
+      source.access.buffer.getKey() == sink.access.buffer.getKey())
+    return std::nullopt;
+  Value a = getEnclosingMemref(source.access.memref);
+  Value b = getEnclosingMemref(sink.access.memref);
+  if (isDefinedInside(a, source.scope) || isDefinedInside(b, sink.scope) ||
+      !canTestOverlap(a, b) || isOverlapFallback(source.scope, a, b))
+    return std::nullopt;
+  return std::pair(a, b);
+}
+
+/// Pairs of forms that are equal if two accesses touch one element.
+using Equations = SmallVector<std::pair<LinearForm, LinearForm>, 2>;
+
+static Equations equate(const AccessedElements &a, Operation *scopeOfA,
+                        const AccessedElements &b, Operation *scopeOfB,
+                        IndexAlgebra &algebra) {
+  auto isOneMemref = [&](Value x, Value y) {
+    return isSameMemref(x, y) &&
+           (x.getDefiningOp<memref::GetGlobalOp>() ||
+            (!isDefinedInside(x, scopeOfA) && !isDefinedInside(y, scopeOfB)));
+  };
+  bool bySubscript = isOneMemref(a.base, b.base) &&
+                     !overlapsItself(cast<MemRefType>(a.base.getType()));
+  bool mayLeaveRow =
+      (a.mayLeaveRow || b.mayLeaveRow) && a.subscripts.size() > 1;
+  if ((!bySubscript || mayLeaveRow) &&
+      isOneMemref(getPointerSource(a.base), getPointerSource(b.base))) {
+    std::optional<LinearForm> first = a.getAddress(algebra);
+    std::optional<LinearForm> second = b.getAddress(algebra);
+    if (first && second)
+      return {{*first, *second}};
+  }
+  Equations equations;
+  if (bySubscript)
+    for (auto [first, second] : llvm::zip(a.subscripts, b.subscripts))
+      equations.emplace_back(first, second);
+  return equations;
+}
+
+std::optional<Dependence> DependenceAnalysis::test(Side source, Side sink,
+                                                   Timing timing) {
+  using Cause = Dependence::Cause;
+  auto found = [&](Cause cause) {
+    return Dependence{source.access, sink.access, cause};
+  };
+  if (pairBudget == 0)
+    return found(Cause::TooManyPairs);
+  --pairBudget;
+
+  Scenario scenario(algebra);
+  Execution first = scenario.addExecution(source.scope);
+  Execution second = scenario.addExecution(sink.scope);
+  if (source.access.memref && sink.access.memref) {
+    const AccessedElements &a = getElements(source.access);
+    const AccessedElements &b = getElements(sink.access);
+    Equations equations = equate(a, source.scope, b, sink.scope, algebra);
+    for (const auto &[x, y] : equations)
+      if (x.isConstant() && y.isConstant() && x != y)
+        return std::nullopt;
+    for (const auto &[x, y] : equations)
+      scenario.requireZero(scenario.at(first, x) - scenario.at(second, y));
+    if (!equations.empty())
+      for (auto [execution, touched] : {std::pair(first, &a), {second, &b}})
+        for (const LinearForm &limit : touched->limits)
+          scenario.requireNonNegative(scenario.at(execution, limit));
+  }
+  timing(scenario, first, second);
+  scenario.requireReached(first, source.access.op);
+  scenario.requireReached(second, sink.access.op);
+  if (!scenario.isPossible())
+    return std::nullopt;
+
+  if (source.access.isExternal)
+    return found(Cause::ExternalOrder);
+  std::optional<std::pair<Value, Value>> pair = getTestablePair(source, sink);
+  if (!pair)
+    return found(Cause::SameElement);
+  if (!assumeDisjoint)
+    return found(Cause::Overlap);
+  if (!assumed.contains({pair->second, pair->first}))
+    assumed.insert(*pair);
+  return std::nullopt;
+}
+
+/// Keeps in `found` the dependence to report, and returns whether to stop
+/// looking. One that a test at run time could remove is reported only if all
+/// are of that kind.
+static bool keepWorst(std::optional<Dependence> &found,
+                      std::optional<Dependence> next) {
+  if (!next)
+    return false;
+  bool isFinal = next->cause != Dependence::Cause::Overlap;
+  if (isFinal || !found)
+    found = next;
+  return isFinal;
+}
+
+std::optional<Dependence> DependenceAnalysis::findAcross(Operation *loop,
+                                                         PairTest test) {
+  SmallVector<Access> accesses = collectAccesses(loop, effects);
+  AccessSet set(accesses);
+  std::optional<Dependence> found;
+  for (const Access &source : accesses) {
+    // Each iteration has its own copy of what the body allocates.
+    bool isOwn = source.buffer.kind == Buffer::Kind::Fresh &&
+                 isDefinedInside(source.buffer.root, loop);
+    if (set.anyConflict(
+            source, effects.getAliasing(), loop, [&](const Access &sink) {
+              return !(isOwn && sink.buffer.root == source.buffer.root) &&
+                     keepWorst(found, test(source, sink));
+            }))
+      break;
+  }
+  return found;
+}
+
+void addEarlierCases(Scenario &scenario, Execution a, Execution b,
+                     ValueRange inductionVars,
+                     SmallVectorImpl<ConstraintSystem> &cases) {
+  ConstraintSystem outerEqual;
+  for (Value inductionVar : inductionVars) {
+    LinearForm gap =
+        scenario.at(b, inductionVar) - scenario.at(a, inductionVar);
+    cases.emplace_back(outerEqual).nonNegative.push_back(gap - 1);
+    outerEqual.zero.push_back(gap);
+  }
+}
+
+std::optional<Dependence>
+DependenceAnalysis::findCarried(LoopLikeOpInterface loop) {
+  // Every pair is tried both ways round, so any order of iterations will do.
+  std::optional<SmallVector<Value>> inductionVars = loop.getLoopInductionVars();
+  if (auto parallel = dyn_cast<affine::AffineParallelOp>(loop.getOperation()))
+    inductionVars = SmallVector<Value>(parallel.getIVs());
+  auto timing = [&](Scenario &scenario, Execution source, Execution sink) {
+    if (!inductionVars)
+      return;
+    SmallVector<ConstraintSystem, 0> cases;
+    addEarlierCases(scenario, source, sink, *inductionVars, cases);
+    scenario.requireAny(std::move(cases));
+  };
+  return findAcross(loop, [&](const Access &source, const Access &sink) {
+    return test({source, loop}, {sink, loop}, timing);
+  });
+}
+
+std::optional<Dependence> DependenceAnalysis::findBetween(Operation *first,
+                                                          Operation *second) {
+  // Widen both to the ops that share a region, and so all values outside them.
+  Operation *firstScope = first, *secondScope = nullptr;
+  for (; firstScope->getParentRegion(); firstScope = firstScope->getParentOp())
+    if ((secondScope =
+             firstScope->getParentRegion()->findAncestorOpInRegion(*second)))
+      break;
+  if (!secondScope)
+    secondScope = firstScope;
+  // Branches may run one block many times between the two.
+  if (firstScope->getBlock() != secondScope->getBlock())
+    firstScope = secondScope = firstScope->getParentOp();
+  Operation *across = firstScope == secondScope ? firstScope : nullptr;
+
+  AccessSet sinks(collectAccesses(second, effects));
+  std::optional<Dependence> found;
+  for (const Access &source : collectAccesses(first, effects))
+    if (sinks.anyConflict(
+            source, effects.getAliasing(), across, [&](const Access &sink) {
+              return keepWorst(found,
+                               test({source, firstScope}, {sink, secondScope},
+                                    [](Scenario &, Execution, Execution) {}));
+            }))
+      break;
+  return found;
+}
+
+} // namespace tenon

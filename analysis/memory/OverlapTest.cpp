@@ -1,0 +1,84 @@
+#include "tenon/analysis/memory/OverlapTest.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
+
+using namespace mlir;
+
+namespace tenon {
+
+Value getEnclosingMemref(Value memref) {
+  // The bound also ends a cycle of views in unreachable code.
+  constexpr unsigned maxViews = 64;
+  for (unsigned count = 0; count < maxViews; ++count) {
+    Operation *view = memref.getDefiningOp();
+    if (!isa_and_present<memref::SubViewOp, memref::CastOp,
+                         memref::AssumeAlignmentOp, memref::ExpandShapeOp,
+                         memref::CollapseShapeOp, memref::TransposeOp,
+                         memref::ViewOp>(view) ||
+        !isa<MemRefType>(view->getOperand(0).getType()))
+      break;
+    memref = view->getOperand(0);
+  }
+  return memref;
+}
+
+std::optional<int64_t> getElementBytes(Value memref) {
+  auto type = dyn_cast<MemRefType>(memref.getType());
+  if (!type || !type.isStrided())
+    return std::nullopt;
+  Type element = type.getElementType();
+  if (element.isInteger(1))
+    return 1;
+
+  int64_t count = 1;
+  if (auto complex = dyn_cast<ComplexType>(element)) {
+    count = 2;
+    element = complex.getElementType();
+  } else if (auto vector = dyn_cast<VectorType>(element)) {
+    // Targets pad other vectors in their own ways.
+    count = vector.getNumElements();
+    if (vector.isScalable() || !llvm::isPowerOf2_64(count))
+      return std::nullopt;
+    element = vector.getElementType();
+  }
+  if (!element.isIntOrIndexOrFloat())
+    return std::nullopt;
+  uint64_t bits =
+      element.isIndex()
+          ? DataLayout::closest(memref.getParentBlock()->getParentOp())
+                .getTypeSizeInBits(element)
+                .getFixedValue()
+          : element.getIntOrFloatBitWidth();
+  if (bits < 8 || !llvm::isPowerOf2_64(bits))
+    return std::nullopt;
+  return count * bits / 8;
+}
+
+bool canTestOverlap(Value a, Value b) {
+  return getElementBytes(a) && getElementBytes(b) &&
+         cast<MemRefType>(a.getType()).getMemorySpace() ==
+             cast<MemRefType>(b.getType()).getMemorySpace();
+}
+
+bool isOverlapFallback(Operation *op, Value a, Value b) {
+  for (Region *region = op->getParentRegion(); region;
+       region = region->getParentRegion()) {
+    auto guard = dyn_cast<scf::IfOp>(region->getParentOp());
+    if (!guard || region != &guard.getElseRegion())
+      continue;
+    auto promise =
+        dyn_cast<memref::DistinctObjectsOp>(guard.thenBlock()->front());
+    auto isTested = [&](Value memref) {
+      return llvm::any_of(promise->getOperands(), [&](Value tested) {
+        return getEnclosingMemref(tested) == memref;
+      });
+    };
+    if (promise && isTested(a) && isTested(b))
+      return true;
+  }
+  return false;
+}
+
+} // namespace tenon

@@ -1,0 +1,372 @@
+// Chooses what to fuse. FuseCommit.cpp carries it out.
+
+#include "tenon/transform_ops/loops/fusion/Fuse.h"
+
+#include "mlir/IR/RegionKindInterface.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "tenon/analysis/memory/OverlapTest.h"
+
+#include <cmath>
+
+using namespace mlir;
+
+namespace tenon {
+
+/// A producer is looked for among this many loops before the target.
+constexpr unsigned maxProducers = 8;
+/// Of those, this many are tried.
+constexpr unsigned maxAttempts = 3;
+/// The most pairs of accesses that may tie two loops.
+constexpr size_t maxLinks = 4096;
+/// Adding `iter_args` takes time that grows with their number.
+constexpr size_t maxCarried = 64;
+
+void Fuse::Options::read(OptionReader &reader) {
+  reader.read("producer", producer);
+  reader.read("depth", depth);
+  reader.read("max_recompute", maxRecompute);
+  if (depth && *depth < 1)
+    reader.reject("depth", "must be at least 1");
+  if (maxRecompute < 0)
+    reader.reject("max_recompute", "must not be negative");
+}
+
+static Operation *findMayNotReturn(ArrayRef<Access> accesses,
+                                   Effects &effects) {
+  EffectSummary summary;
+  for (const Access &access : accesses)
+    if (access.isExternal)
+      effects.addOwn(access.op, summary);
+  return summary.mayNotReturn;
+}
+
+static Refusal refuseGuard(Operation *guard) {
+  return refuse("the consumer would start before an op that may not return")
+      .note(guard, "this may stop the program");
+}
+
+/// The ops between two loops that depend on the first, and so must move past
+/// the second.
+static Verdict<SmallVector<Operation *>>
+findFollowers(const LoopPair &pair, const AccessSet &consumed) {
+  Operation *producer = pair.producer.loop, *consumer = pair.consumer.loop;
+  Block *block = producer->getBlock();
+  auto findDependence = [&](ArrayRef<Access> accesses, const AccessSet &set) {
+    std::optional<Dependence> found;
+    for (const Access &source : accesses)
+      if (set.anyConflict(source, pair.effects.getAliasing(), nullptr,
+                          [&](const Access &sink) {
+                            found = pair.analysis.test(
+                                {source,
+                                 block->findAncestorOpInBlock(*source.op)},
+                                {sink, block->findAncestorOpInBlock(*sink.op)},
+                                [](Scenario &, Scenario::Execution,
+                                   Scenario::Execution) {});
+                            return found.has_value();
+                          }))
+        break;
+    return found;
+  };
+  // Each op of the block that uses a result that moves, with that use.
+  DenseMap<Operation *, Operation *> uses;
+  auto addUses = [&](Operation *op) {
+    for (Operation *user : op->getUsers())
+      uses.try_emplace(block->findAncestorOpInBlock(*user), user);
+  };
+  addUses(producer);
+
+  SmallVector<Operation *> followers;
+  std::optional<AccessSet> moved;
+  for (Operation *op = producer->getNextNode(); op != consumer;
+       op = op->getNextNode()) {
+    SmallVector<Access> accesses = collectAccesses(op, pair.effects);
+    if (!moved && !accesses.empty())
+      moved.emplace(pair.producer.accesses);
+    if (!uses.contains(op) && !(moved && findDependence(accesses, *moved)))
+      continue;
+    if (std::optional<Dependence> found = findDependence(accesses, consumed))
+      return found->refuse("an op between the loops must follow the producer "
+                           "and precede the consumer");
+    if (Operation *guard = findMayNotReturn(accesses, pair.effects))
+      return refuseGuard(guard);
+    followers.push_back(op);
+    addUses(op);
+    for (const Access &access : accesses)
+      moved->insert(access);
+  }
+  if (Operation *use = uses.lookup(consumer))
+    return refuse(
+               "the consumer needs a value that waits for the whole producer")
+        .note(use, "the value is used here");
+  return followers;
+}
+
+static bool sharesBuffer(const LoopAccesses &producer,
+                         const AccessSet &consumed, bool asFlow) {
+  return llvm::any_of(producer.accesses, [&](const Access &access) {
+    if (!access.memref || (asFlow && !access.writes))
+      return false;
+    return !consumed.lookup(access.buffer, /*writes=*/false).empty() ||
+           (!asFlow &&
+            !consumed.lookup(access.buffer, /*writes=*/true).empty());
+  });
+}
+
+static Refusal refuseRecompute(double runs, int64_t limit,
+                               Operation *producer) {
+  Refusal refusal =
+      std::isinf(runs)
+          ? refuse("the recomputation would grow with a run-time trip count")
+          : refuse("it would recompute {0:f0}% of the producer, and "
+                   "'max_recompute' is {1}",
+                   (runs - 1) * 100, limit);
+  return std::move(refusal).note(producer, "this is the producer");
+}
+
+/// The deepest slice that is legal and cheap enough. The producer's ops already
+/// run `earlierRuns` times as often as they did.
+static Verdict<Slice> chooseSlice(const LoopPair &pair,
+                                  const Fuse::Options &options,
+                                  double earlierRuns) {
+  Operation *producer = pair.producer.loop;
+  SmallVector<CountedLoop> hosts = findHosts(pair);
+  int64_t deepest = llvm::range_size(hosts);
+  if (options.depth > deepest)
+    return refuse("'depth' is {0}, but the consumer's access is {1} deep",
+                  *options.depth, deepest)
+        .note(hosts.back(), "this is the innermost loop around it");
+
+  // A refusal that has a way out says more than one that has none.
+  std::optional<Refusal> refusal;
+  bool hasWayOut = false;
+  for (int64_t depth = options.depth.value_or(deepest);
+       depth >= options.depth.value_or(1); --depth) {
+    bool isFirstTry = true;
+    auto isAcceptable = [&](const Slice &slice) {
+      bool isAvoidable = false;
+      std::optional<Refusal> next = checkSlice(pair, slice, isAvoidable);
+      double runs = slice.runs * earlierRuns;
+      if ((!next || isAvoidable) && slice.runs > 1 &&
+          std::round((runs - 1) * 100) >
+              static_cast<double>(options.maxRecompute)) {
+        next = refuseRecompute(runs, options.maxRecompute, producer);
+        isAvoidable = true;
+      }
+      if (next &&
+          (isAvoidable ? isFirstTry || !hasWayOut : isFirstTry && !hasWayOut)) {
+        refusal = next;
+        hasWayOut = isAvoidable;
+      }
+      isFirstTry = false;
+      return !next;
+    };
+    if (std::optional<Slice> slice =
+            findSlice(pair, ArrayRef(hosts).take_front(depth), isAcceptable))
+      return std::move(*slice);
+  }
+  if (refusal)
+    return std::move(*refusal);
+  if (pair.producer.loop.isAffine() && !pair.consumer.loop.isAffine())
+    return refuse("an 'affine.for' cannot take its index from an 'scf.for'; "
+                  "lower it first")
+        .note(producer, "this is the producer");
+  return refuse("the loops' iterations pair up neither by their bounds nor by "
+                "their subscripts")
+      .note(producer, "this is the producer");
+}
+
+Verdict<Fuse::Plan> Fuse::planFusion(const LoopAccesses &producer,
+                                     const LoopAccesses &consumer,
+                                     const AccessSet &consumed,
+                                     const Options &options,
+                                     bool assumeDisjoint) {
+  if (Operation *guard = findMayNotReturn(producer.accesses, effects))
+    return refuseGuard(guard);
+  if (size_t carried = producer.loop->getNumResults();
+      carried && carried + consumer.loop->getNumResults() > maxCarried)
+    return refuse("the fused loop would have more than {0} 'iter_args'",
+                  maxCarried);
+
+  auto analysis = std::make_unique<DependenceAnalysis>(effects, assumeDisjoint);
+  LoopPair pair{producer, consumer, *analysis, effects};
+  llvm::SmallSetVector<Value, 2> passed;
+  for (const Access &source : producer.accesses)
+    if (consumed.anyConflict(
+            source, effects.getAliasing(), nullptr, [&](const Access &sink) {
+              pair.links.push_back({source, sink});
+              if (pair.links.back().isFlow() && source.buffer.root)
+                passed.insert(source.buffer.root);
+              return pair.links.size() > maxLinks;
+            }))
+      return refuse("more than {0} pairs of accesses tie the loops", maxLinks);
+
+  Verdict<SmallVector<Operation *>> followers = findFollowers(pair, consumed);
+  if (followers.isRefused())
+    return followers.takeRefusal();
+  Verdict<Slice> slice =
+      chooseSlice(pair, options, histories.lookup(producer.loop).runs);
+  if (slice.isRefused())
+    return slice.takeRefusal();
+  return Plan{producer.loop,
+              std::move(*slice),
+              std::move(*followers),
+              {passed.begin(), passed.end()},
+              sharesBuffer(producer, consumed, /*asFlow=*/false),
+              std::move(analysis)};
+}
+
+Verdict<Fuse::Plan> Fuse::chooseProducer(Operation *target,
+                                         const Options &options,
+                                         bool assumeDisjoint) {
+  if (!CountedLoop::is(target))
+    return refuse("the target is not an 'scf.for' or an 'affine.for'");
+  if (!mayChange(target->getParentOp()))
+    return refuse("the producer would be outside the script's payload");
+  if (!mayHaveSSADominance(*target->getParentRegion()))
+    return refuse("the ops around the target have no order");
+  SmallVector<Operation *> loops;
+  for (Operation *op = target->getPrevNode(); op && loops.size() < maxProducers;
+       op = op->getPrevNode())
+    if (CountedLoop::is(op) && (!options.producer || op == options.producer)) {
+      loops.push_back(op);
+      if (options.producer)
+        break;
+    }
+  if (loops.empty() && options.producer)
+    return refuse("'producer' is not a loop before the target in its block")
+        .note(options.producer, "'producer' is here");
+  if (loops.empty())
+    return refuse("no loop precedes the target in its block");
+
+  LoopAccesses consumer(target, effects);
+  AccessSet consumed(consumer.accesses);
+  std::optional<Refusal> refusal;
+  unsigned attempts = 0;
+  auto attempt = [&](const LoopAccesses &producer) -> Verdict<Plan> {
+    if (++attempts > maxAttempts)
+      return *refusal;
+    Verdict<Plan> plan =
+        planFusion(producer, consumer, consumed, options, assumeDisjoint);
+    if (plan.isRefused() && !refusal)
+      refusal = plan.getRefusal();
+    return plan;
+  };
+  // Producers come first, then siblings, then a neighbor that shares nothing.
+  SmallVector<LoopAccesses, 0> siblings;
+  std::optional<LoopAccesses> neighbor;
+  for (Operation *loop : loops) {
+    LoopAccesses other(loop, effects);
+    if (sharesBuffer(other, consumed, /*asFlow=*/true)) {
+      if (Verdict<Plan> plan = attempt(other); !plan.isRefused())
+        return plan;
+    } else if (sharesBuffer(other, consumed, /*asFlow=*/false)) {
+      siblings.push_back(std::move(other));
+    } else if (loop == loops.front()) {
+      neighbor = std::move(other);
+    }
+  }
+  // A refusal about shared data says more than a fusion that shares none.
+  if (neighbor && !refusal && !assumeDisjoint)
+    siblings.push_back(std::move(*neighbor));
+  for (const LoopAccesses &sibling : siblings)
+    if (Verdict<Plan> plan = attempt(sibling); !plan.isRefused())
+      return plan;
+  return refusal.value_or(refuse("no loop before it shares a buffer"));
+}
+
+bool Fuse::isCandidate(Operation *op, const Options &) {
+  return CountedLoop::is(op);
+}
+
+Verdict<Fuse::Plan> Fuse::analyze(Operation *target, const Options &options) {
+  Verdict<Plan> plan =
+      chooseProducer(target, options, /*assumeDisjoint=*/false);
+  if (CountedLoop::is(target))
+    histories[target].wasRefused = plan.isRefused();
+  return plan;
+}
+
+void Fuse::getFootprint(Operation *target, const Plan &plan,
+                        SmallVectorImpl<Operation *> &footprint) {
+  footprint.push_back(target);
+  for (Operation *op = plan.producer; op != target; op = op->getNextNode())
+    footprint.push_back(op);
+}
+
+void Fuse::notifyOperationErased(Operation *op) {
+  histories.erase(op);
+  MemoryRule::notifyOperationErased(op);
+}
+
+bool FusableIfDisjoint::isCandidate(Operation *op, const Options &) {
+  return isa<FunctionOpInterface>(op);
+}
+
+/// Adds the buffers in `ops` that `split_on_disjoint` might have to test.
+static void addSharedBuffers(ArrayRef<Operation *> ops, Effects &effects,
+                             DenseSet<const void *> &buffers) {
+  for (Operation *op : ops)
+    for (const Access &access : collectAccesses(op, effects))
+      if (access.memref && effects.getAliasing().escapes(access.buffer))
+        buffers.insert(access.buffer.getKey());
+}
+
+void FusableIfDisjoint::findRuns(Block &block, const Options &options,
+                                 Plan &plan,
+                                 SmallVectorImpl<Operation *> &pending) {
+  SmallVector<Operation *> ops(llvm::make_pointer_range(block));
+  // Runs grow backwards. The open one starts at `first`.
+  size_t first = ops.size();
+  DenseSet<const void *> buffers;
+  for (size_t position : llvm::reverse(llvm::seq(ops.size()))) {
+    Operation *op = ops[position];
+    if (!op->getNumRegions())
+      continue;
+    Verdict<Fuse::Plan> fusion =
+        chooseProducer(op, options, /*assumeDisjoint=*/true);
+    bool isInRun = position >= first;
+    if (!fusion.isRefused() &&
+        (isInRun || !fusion->analysis->getAssumed().empty())) {
+      size_t start = position;
+      while (ops[start] != fusion->producer)
+        --start;
+      DenseSet<const void *> grown;
+      if (isInRun)
+        grown = buffers;
+      size_t end = isInRun ? first : position + 1;
+      if (start < end)
+        addSharedBuffers(ArrayRef(ops).slice(start, end - start), effects,
+                         grown);
+      if (start < end && grown.size() <= maxTestedBuffers) {
+        if (!isInRun)
+          plan.runs.emplace_back(nullptr, op);
+        plan.runs.back().first = fusion->producer;
+        first = start;
+        buffers = std::move(grown);
+      }
+    }
+    // A test around the outer loops serves the inner ones too.
+    if (position < first)
+      pending.push_back(op);
+  }
+}
+
+Verdict<FusableIfDisjoint::Plan>
+FusableIfDisjoint::analyze(Operation *target, const Options &options) {
+  Plan plan;
+  SmallVector<Operation *> pending{target};
+  while (!pending.empty())
+    for (Region &region : pending.pop_back_val()->getRegions())
+      for (Block &block : region)
+        findRuns(block, options, plan, pending);
+  return plan;
+}
+
+void FusableIfDisjoint::describe(const Plan &plan, Produced &produced) {
+  for (auto [first, last] : plan.runs) {
+    produced.add(0, first);
+    produced.add(1, last);
+  }
+}
+
+} // namespace tenon
