@@ -50,6 +50,7 @@ void registerCpuOps(DialectRegistry &registry) {
   registerAbiRoom(registry);
   registerContractionRoom(registry);
   registerLoweringRoom(registry);
+  registerMathRoom(registry);
   registerMemoryRoom(registry);
 }
 

@@ -19,6 +19,8 @@ void registerContractionRoom(mlir::DialectRegistry &registry);
 
 void registerLoweringRoom(mlir::DialectRegistry &registry);
 
+void registerMathRoom(mlir::DialectRegistry &registry);
+
 void registerMemoryRoom(mlir::DialectRegistry &registry);
 
 } // namespace tenon
