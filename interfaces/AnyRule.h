@@ -28,6 +28,7 @@ class AnyRule {
 public:
   virtual ~AnyRule() = default;
   virtual Rule &getRule() = 0;
+  virtual bool commitMayFail() const = 0;
   /// Sets the options of the calls that follow.
   virtual void readOptions(OptionReader &reader) = 0;
   virtual void
@@ -42,6 +43,7 @@ public:
   explicit RuleModel(mlir::Operation *topLevel) : rule(topLevel) {}
 
   Rule &getRule() override { return rule; }
+  bool commitMayFail() const override { return RuleT::commitMayFail; }
 
   void readOptions(OptionReader &reader) override {
     options = {};

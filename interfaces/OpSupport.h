@@ -6,13 +6,20 @@
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/Dialect/Transform/Interfaces/MatchInterfaces.h"
+#include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 #include "mlir/IR/OpImplementation.h"
-#include "tenon/interfaces/Driver.h"
+#include "tenon/interfaces/Interpreter.h"
 #include "tenon/interfaces/OpInterfaces.h"
 
 namespace tenon {
 
 using EffectList = llvm::SmallVectorImpl<mlir::MemoryEffects::EffectInstance>;
+
+/// Runs the op's rule through the driver, which keeps docs/contract.md.
+mlir::DiagnosedSilenceableFailure
+runTenonOp(mlir::Operation *op, mlir::RewriterBase &rewriter,
+           mlir::transform::TransformResults &results,
+           mlir::transform::TransformState &state);
 
 void getTenonOpEffects(mlir::Operation *op, EffectList &effects);
 mlir::LogicalResult verifyTenonOp(mlir::Operation *op);

@@ -1,6 +1,7 @@
 #include "tenon/interfaces/OptionReader.h"
 
 #include "mlir/IR/Builders.h"
+#include "tenon/interfaces/driver/ErasureLog.h"
 
 using namespace mlir;
 

@@ -4,12 +4,13 @@
 #define TENON_INTERFACES_OPTIONREADER_H
 
 #include "mlir/IR/BuiltinAttributes.h"
-#include "tenon/interfaces/ErasureLog.h"
 #include "tenon/interfaces/Refusal.h"
 
 #include <optional>
 
 namespace tenon {
+
+class ErasureLog;
 
 /// What one entry of `with (name = %x)` holds.
 struct Binding {
@@ -43,6 +44,13 @@ public:
 
   /// Refuses the target with "option 'NAME' PROBLEM".
   void reject(llvm::StringRef name, const llvm::Twine &problem);
+  /// The same, but the script stops, even where refusals are dropped. For a
+  /// part of the script that can't be read, such as a file that it names.
+  void rejectScript(llvm::StringRef name, const llvm::Twine &problem) {
+    isScriptBroken |= !refusal;
+    reject(name, problem);
+  }
+  bool stopsScript() const { return isScriptBroken; }
 
   /// The transform op, for its location and the symbols around it.
   mlir::Operation *getScriptOp() const { return scriptOp; }
@@ -61,6 +69,7 @@ private:
   size_t position;
   size_t targetCount;
   std::optional<Refusal> refusal;
+  bool isScriptBroken = false;
 };
 
 } // namespace tenon

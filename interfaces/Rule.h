@@ -33,8 +33,7 @@ struct Produced {
   /// where refusals are skipped under `within`.
   llvm::SmallVector<mlir::Operation *> revisit;
 
-  /// Makes the op fail definitely. Only for a commit that runs users' code,
-  /// which no analysis can vouch for.
+  /// Why the commit could not finish. See `Rule::commitMayFail`.
   std::optional<Refusal> fault;
 };
 
@@ -45,8 +44,9 @@ struct Produced {
 ///   Verdict<Plan> analyze(Operation *target, const Options &);
 ///   void commit(Plan &, RewriterBase &, Produced &);
 ///
-/// `analyze` changes nothing. `commit` cannot fail, makes every change through
-/// the rewriter, and is given a plan for the payload as it then stands.
+/// `analyze` changes nothing, not even its own later answers. `commit` cannot
+/// fail, makes every change through the rewriter, and is given a plan for the
+/// payload as it then stands.
 ///
 /// One object serves all the targets of one transform op, so it is the place
 /// for caches. The driver tells it, as a listener, of each change.
@@ -64,6 +64,10 @@ public:
   /// The order in which `within` visits candidates.
   static constexpr mlir::WalkOrder walkOrder = mlir::WalkOrder::PostOrder;
   using WalkIterator = mlir::ForwardIterator;
+
+  /// For a commit that runs users' code, which no analysis can vouch for. The
+  /// driver first commits on a copy of the payload, and refuses on a `fault`.
+  static constexpr bool commitMayFail = false;
 
   /// Whether `within` takes `op` as a target. This goes by the kind of op, not
   /// by legality, so that refusals are reported.
@@ -83,6 +87,10 @@ public:
   /// Gives the results of a `Tenon_Matcher`, which has no `commit`.
   template <typename PlanT>
   void describe(const PlanT &, Produced &) {}
+
+  /// Whether the driver has given this object a copy of the payload, to see if
+  /// all its commits go through. It should then emit no remarks.
+  bool isRehearsal = false;
 
 protected:
   /// Outside the top level, other threads may be at work.

@@ -42,6 +42,7 @@ struct ControlFlowExtension
 } // namespace
 
 void registerControlFlowOps(DialectRegistry &registry) {
+  registerInterpreterRepairs(registry);
   registerConditionalModels(registry);
   registry.addExtensions<ControlFlowExtension>();
 }

@@ -13,6 +13,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tenon/interfaces/Interpreter.h"
 #include "tenon/transform_ops/cpu/Rooms.h"
 
 using namespace mlir;
@@ -46,6 +47,7 @@ struct CpuExtension : transform::TransformDialectExtension<CpuExtension> {
 } // namespace
 
 void registerCpuOps(DialectRegistry &registry) {
+  registerInterpreterRepairs(registry);
   registry.addExtensions<CpuExtension>();
   registerAbiRoom(registry);
   registerContractionRoom(registry);

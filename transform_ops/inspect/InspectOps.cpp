@@ -32,6 +32,7 @@ struct InspectExtension
 } // namespace
 
 void registerInspectOps(DialectRegistry &registry) {
+  registerInterpreterRepairs(registry);
   registry.addExtensions<InspectExtension>();
 }
 

@@ -4,7 +4,7 @@
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "tenon/transform_ops/layout/StridedCopy.h"
-#include "tenon/transform_ops/layout/Tensors.h"
+#include "tenon/transform_ops/layout/TensorShapes.h"
 
 using namespace mlir;
 
@@ -174,16 +174,16 @@ static AsmResourceBlob runSteps(const ConstantLayout &layout,
   return result;
 }
 
-TypedAttr evaluate(const ConstantLayout &layout) {
+TypedAttr evaluate(const ConstantLayout &layout, StringRef suffix) {
   RankedTensorType type = getType(layout).clone(layout.shape);
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(getValue(layout))) {
     DenseResourceElementsHandle handle = resource.getRawHandle();
     size_t alignment =
         std::max(minAlignment, handle.getBlob()->getDataAlignment());
     StringRef name = handle.getKey();
-    name.consume_back("_folded");
+    name.consume_back(suffix);
     return DenseResourceElementsAttr::get(
-        type, (name + "_folded").str(),
+        type, (name + suffix).str(),
         runSteps(layout, resource.getData(), alignment));
   }
 

@@ -14,8 +14,10 @@ inline constexpr int64_t defaultMaxGrowth = int64_t{256} << 20;
 std::optional<Refusal> checkEvaluable(const ConstantLayout &layout,
                                       int64_t maxGrowth = defaultMaxGrowth);
 
-/// The elements in their new layout: a resource if the constant is one.
-mlir::TypedAttr evaluate(const ConstantLayout &layout);
+/// The elements in their new layout: a resource if the constant is one. Its
+/// name then ends in `suffix`.
+mlir::TypedAttr evaluate(const ConstantLayout &layout,
+                         llvm::StringRef suffix = "_folded");
 
 } // namespace tenon
 

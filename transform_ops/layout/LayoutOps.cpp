@@ -39,6 +39,7 @@ struct LayoutExtension : transform::TransformDialectExtension<LayoutExtension> {
 } // namespace
 
 void registerLayoutOps(DialectRegistry &registry) {
+  registerInterpreterRepairs(registry);
   registry.addExtensions<LayoutExtension>();
 }
 

@@ -49,6 +49,7 @@ struct LoopsExtension : transform::TransformDialectExtension<LoopsExtension> {
 } // namespace
 
 void registerLoopsOps(DialectRegistry &registry) {
+  registerInterpreterRepairs(registry);
   registry.addExtensions<LoopsExtension>();
 }
 

@@ -304,7 +304,8 @@ std::optional<Refusal> ApplyPdl::Sweeper::run() {
     if (options.once || rewriteCount == before)
       break;
   }
-  reportDeclined();
+  if (!rule.isRehearsal)
+    reportDeclined();
   return verifyResult();
 }
 

@@ -45,6 +45,8 @@ public:
   /// The most passes over the target, for a fixpoint.
   static constexpr int64_t maxSweeps = 100;
 
+  static constexpr bool commitMayFail = true;
+
   explicit ApplyPdl(mlir::Operation *topLevel = nullptr)
       : PdlRule(topLevel), callees(topLevel) {}
 

@@ -55,6 +55,7 @@ struct PatternsExtension
 } // namespace
 
 void registerPatternsOps(DialectRegistry &registry) {
+  registerInterpreterRepairs(registry);
   registry.insert<pdl::PDLDialect, pdl_interp::PDLInterpDialect>();
   registry.addExtensions<PatternsExtension>();
   registerOutlineHostModels(registry);

@@ -47,19 +47,16 @@ defm ApplyPdl : Tenon_Rewrite<"apply_pdl", "apply patterns",
   }
   ```
 
-  It refuses a target in which no pattern matches, and patterns that can't be
-  loaded, whose error shows at its own line. A match is passed over, with a
-  remark, if its rewrite is known beforehand to fail. Whether a pattern keeps
-  the program's meaning is up to its author. It fails definitely, with the
-  payload changed, if a rewrite stops halfway or makes invalid IR, or if the
-  patterns don't converge.
+  It refuses a target in which no pattern matches. A match is passed over, with
+  a remark, if its rewrite is known beforehand to fail. The patterns run on a
+  copy of the payload first, and it refuses if a rewrite stops halfway or makes
+  invalid IR there, or if they don't converge. Patterns that can't be loaded stop
+  the script, with an error at their own line. Whether a pattern keeps the
+  program's meaning is up to its author.
 
   It makes at most `max_rewrites` rewrites and 100 sweeps. One op's patterns
   hold at most 10000 PDL ops, and each at most 1000. `mlir-pdll` gets 60 seconds
   and 1 GB.
-
-  It is safe as a `foreach_match` action if the patterns erase no op that comes
-  after the target.
 }], erasesTarget = false,
     options = !con(Tenon_PdlOptions, (ins
       Tenon_Flag<"Makes one sweep, over the ops that were there at the "
@@ -191,8 +188,6 @@ defm ReplaceWithCall : Tenon_Rewrite<"replace_with_call", "replace with a call",
   - a call can't stand where the target does, as when an affine bound or
     subscript comes from its result;
   - the declaration would lie outside the op that the script runs on.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = true, options = (ins
       Tenon_Option<AnyAttrOf<[FlatSymbolRefAttr, StrAttr]>,
                    "The function to call.">:$callee,

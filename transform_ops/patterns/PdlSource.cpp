@@ -138,7 +138,8 @@ const PdlPatterns *PdlCache::read(OptionReader &reader, bool rewrites) {
   if (hasFile) {
     table = cache.getFile(scriptOp, file, readNames(reader, "include_dirs"));
     if (!table) {
-      reader.reject("file", "names '" + file + "', which could not be loaded");
+      reader.rejectScript("file",
+                          "names '" + file + "', which could not be loaded");
       return nullptr;
     }
   }
@@ -150,8 +151,9 @@ const PdlPatterns *PdlCache::read(OptionReader &reader, bool rewrites) {
     if (Operation *symbol = findNamed(table, name))
       collect(symbol, named);
     if (named.empty()) {
-      reader.reject("patterns", "names '" + name + "', which is no pattern" +
-                                    listNames(table));
+      reader.rejectScript("patterns", "names '" + name +
+                                          "', which is no pattern" +
+                                          listNames(table));
       return nullptr;
     }
     chosen.insert_range(named);
@@ -159,16 +161,17 @@ const PdlPatterns *PdlCache::read(OptionReader &reader, bool rewrites) {
   if (names.empty() && table)
     collect(table, chosen);
   if (chosen.empty()) {
-    reader.reject("file",
-                  hasFile ? "names '" + file.str() + "', which has no patterns"
-                          : "is needed, since the script has no pdl.pattern");
+    reader.rejectScript(
+        "file", hasFile ? "names '" + file.str() + "', which has no patterns"
+                        : "is needed, since the script has no pdl.pattern");
     return nullptr;
   }
 
   const PdlPatterns *patterns =
       cache.getCompiled(chosen.getArrayRef(), rewrites);
   if (!patterns)
-    reader.reject(hasFile ? "file" : "patterns", "gives a faulty pattern");
+    reader.rejectScript(hasFile ? "file" : "patterns",
+                        "gives a faulty pattern");
   return patterns;
 }
 

@@ -95,8 +95,8 @@ bool SpecializeCall::admitsConstants(Plan &plan) {
   return false;
 }
 
-std::optional<Refusal> SpecializeCall::reserveCopy(Plan &plan,
-                                                   const Options &options) {
+std::optional<Refusal> SpecializeCall::checkCopy(Plan &plan,
+                                                 const Options &options) {
   Operation *callee = plan.callee;
   if (copies.contains({callee, plan.constants}))
     return std::nullopt;
@@ -111,10 +111,8 @@ std::optional<Refusal> SpecializeCall::reserveCopy(Plan &plan,
                   options.maxOps);
 
   // Copies that call for copies can multiply.
-  bool isInCopy =
-      originals.contains(plan.call->getParentOfType<FunctionOpInterface>());
-  int64_t &count = indirectCopyCounts[getOriginal(callee)];
-  if (isInCopy && count >= options.maxCopies)
+  if (isInCopy(plan.call) &&
+      indirectCopyCounts.lookup(getOriginal(callee)) >= options.maxCopies)
     return refuse("calls in copies would copy the callee more than {0} "
                   "times; raise 'max_copies'",
                   options.maxCopies);
@@ -122,9 +120,6 @@ std::optional<Refusal> SpecializeCall::reserveCopy(Plan &plan,
     return refuse("a size or a step in the callee can't be one of these "
                   "constants; leave that one out of 'arguments'")
         .note(callee, "it is defined here");
-  count += isInCopy;
-  copiedOps += *size;
-  copies[{callee, plan.constants}] = nullptr;
   return std::nullopt;
 }
 
@@ -168,7 +163,7 @@ Verdict<SpecializeCall::Plan> SpecializeCall::analyze(Operation *target,
         .note(callee, "it is defined here");
 
   Plan plan{call, callee, *constants};
-  if (std::optional<Refusal> refusal = reserveCopy(plan, options))
+  if (std::optional<Refusal> refusal = checkCopy(plan, options))
     return std::move(*refusal);
   return plan;
 }
@@ -221,8 +216,11 @@ void SpecializeCall::commit(Plan &plan, RewriterBase &rewriter,
   for (auto [position, constant] : llvm::enumerate(plan.constants))
     builtIn[position] = !isa<UnitAttr>(constant);
   Operation *&copy = copies[{plan.callee, plan.constants}];
-  if (!copy)
+  if (!copy) {
+    indirectCopyCounts[getOriginal(plan.callee)] += isInCopy(plan.call);
+    copiedOps += *sizes.at(plan.callee);
     copy = createCopy(rewriter, plan, builtIn, produced);
+  }
 
   CallOpInterface call = plan.call;
   rewriter.modifyOpInPlace(call, [&] {

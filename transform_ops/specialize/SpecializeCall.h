@@ -36,16 +36,19 @@ public:
 
 private:
   bool admitsConstants(Plan &plan);
-  std::optional<Refusal> reserveCopy(Plan &plan, const Options &options);
+  std::optional<Refusal> checkCopy(Plan &plan, const Options &options);
   mlir::Operation *createCopy(mlir::RewriterBase &rewriter, Plan &plan,
                               const llvm::BitVector &builtIn,
                               Produced &produced);
   mlir::Operation *getOriginal(mlir::Operation *function) const {
     return originals.lookup_or(function, function);
   }
+  bool isInCopy(mlir::Operation *call) const {
+    return originals.contains(
+        call->getParentOfType<mlir::FunctionOpInterface>());
+  }
 
-  /// By callee and constants. A copy is null from when it is charged to the
-  /// budget until it is made, so that a matcher runs out where an applier does.
+  /// By callee and constants.
   llvm::DenseMap<std::pair<mlir::Operation *, mlir::Attribute>,
                  mlir::Operation *>
       copies;

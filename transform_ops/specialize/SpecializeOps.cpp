@@ -52,6 +52,7 @@ struct SpecializeExtension
 } // namespace
 
 void registerSpecializeOps(DialectRegistry &registry) {
+  registerInterpreterRepairs(registry);
   registry.addExtensions<SpecializeExtension>();
   registerConditionalModels(registry);
   registerOutlineHostModels(registry);

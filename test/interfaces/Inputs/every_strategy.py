@@ -12,15 +12,15 @@ sys.path.insert(0, str(TESTS / "support"))
 from execute import execute, tool  # noqa: E402
 
 STRATEGIES = TESTS.parent / "strategies"
-# These are for tensors, and on a module only.
-LOWERING = ("cpu", "lower_to_llvm")
+# The other files lower a whole module.
+REWRITING = ("control_flow", "fusion", "loops", "lower_packs", "specialize")
 
 
 def main():
     payload, expected = (Path(path).read_text() for path in sys.argv[2:])
     opt = "mlir-opt", f"--load-dialect-plugin={sys.argv[1]}"
     preload = f"transform-preload-library{{transform-library-paths={STRATEGIES}}}"
-    files = [file for file in STRATEGIES.glob("*.mlir") if file.stem not in LOWERING]
+    files = [STRATEGIES / f"{name}.mlir" for name in REWRITING]
     strategies = re.findall(r"named_sequence @(\w+)", "".join(file.read_text() for file in files))
     unchanged = tool(*opt, text=payload)
     checked = {unchanged}

@@ -1,7 +1,7 @@
 // Tells whether an op is still there, even if another now has its address.
 
-#ifndef TENON_INTERFACES_ERASURELOG_H
-#define TENON_INTERFACES_ERASURELOG_H
+#ifndef TENON_INTERFACES_DRIVER_ERASURELOG_H
+#define TENON_INTERFACES_DRIVER_ERASURELOG_H
 
 #include "mlir/IR/PatternMatch.h"
 
@@ -55,4 +55,4 @@ private:
 
 } // namespace tenon
 
-#endif // TENON_INTERFACES_ERASURELOG_H
+#endif // TENON_INTERFACES_DRIVER_ERASURELOG_H

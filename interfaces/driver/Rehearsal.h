@@ -1,0 +1,16 @@
+// Learns what no analysis can tell, by rewriting a copy of the payload.
+
+#ifndef TENON_INTERFACES_DRIVER_REHEARSAL_H
+#define TENON_INTERFACES_DRIVER_REHEARSAL_H
+
+#include "tenon/interfaces/driver/Application.h"
+
+namespace tenon {
+
+/// The failure, if any, that committing `request` would end in. It is not
+/// definite, since the payload is untouched.
+std::optional<Failure> rehearse(const Request &request);
+
+} // namespace tenon
+
+#endif // TENON_INTERFACES_DRIVER_REHEARSAL_H

@@ -1,0 +1,50 @@
+#include "tenon/interfaces/interpreter/Repairs.h"
+
+#include "mlir/Dialect/Transform/IR/TransformDialect.h"
+#include "tenon/interfaces/Interpreter.h"
+#include "tenon/interfaces/interpreter/ScriptState.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::transform;
+
+MLIR_DEFINE_EXPLICIT_TYPE_ID(tenon::ScriptState)
+
+namespace tenon {
+
+DiagnosedSilenceableFailure applyRepaired(CollectMatchingOp op,
+                                          TransformRewriter &rewriter,
+                                          TransformResults &results,
+                                          TransformState &state) {
+  ScriptState &script = ScriptState::of(state);
+  llvm::SaveAndRestore collecting(script.isCollecting, true);
+  DiagnosedSilenceableFailure outcome = op.apply(rewriter, results, state);
+  if (!script.isBroken || collecting.get())
+    return outcome;
+  if (outcome.isSilenceableFailure())
+    (void)outcome.silence();
+  return DiagnosedSilenceableFailure::definiteFailure();
+}
+
+/// The interpreter reaches an op's `apply` through the context's table of
+/// interfaces. MLIR won't attach an interface twice, so this sets the entry.
+template <typename OpT>
+static void repair(MLIRContext *context) {
+  OperationName name(OpT::getOperationName(), context);
+  name.getInterface<TransformOpInterface>()->apply =
+      [](const TransformOpInterface::Concept *, Operation *op,
+         TransformRewriter &rewriter, TransformResults &results,
+         TransformState &state) {
+        return applyRepaired(cast<OpT>(op), rewriter, results, state);
+      };
+}
+
+void registerInterpreterRepairs(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, TransformDialect *) {
+    repair<ApplyRegisteredPassOp>(context);
+    repair<CollectMatchingOp>(context);
+    repair<ForeachMatchOp>(context);
+  });
+}
+
+} // namespace tenon

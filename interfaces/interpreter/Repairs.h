@@ -1,0 +1,36 @@
+// What runs in place of the `apply` methods of three stock transform ops.
+
+#ifndef TENON_INTERFACES_INTERPRETER_REPAIRS_H
+#define TENON_INTERFACES_INTERPRETER_REPAIRS_H
+
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
+
+namespace tenon {
+
+/// MLIR's walk crashes if an action erases or moves an op that it has yet to
+/// visit. Where an action holds a Tenon rewrite, a `LiveWalk` takes its place.
+mlir::DiagnosedSilenceableFailure
+applyRepaired(mlir::transform::ForeachMatchOp op,
+              mlir::transform::TransformRewriter &rewriter,
+              mlir::transform::TransformResults &results,
+              mlir::transform::TransformState &state);
+
+/// MLIR crashes if a matcher fails definitely, so a Tenon matcher leaves that
+/// to this function.
+mlir::DiagnosedSilenceableFailure
+applyRepaired(mlir::transform::CollectMatchingOp op,
+              mlir::transform::TransformRewriter &rewriter,
+              mlir::transform::TransformResults &results,
+              mlir::transform::TransformState &state);
+
+/// A pass tells the interpreter of nothing that it erases, which leaves the
+/// handles of calling sequences dangling. Here they lose the ops that are gone.
+mlir::DiagnosedSilenceableFailure
+applyRepaired(mlir::transform::ApplyRegisteredPassOp op,
+              mlir::transform::TransformRewriter &rewriter,
+              mlir::transform::TransformResults &results,
+              mlir::transform::TransformState &state);
+
+} // namespace tenon
+
+#endif // TENON_INTERFACES_INTERPRETER_REPAIRS_H

@@ -1,0 +1,36 @@
+// What the driver and the repaired stock ops share while one script runs.
+
+#ifndef TENON_INTERFACES_INTERPRETER_SCRIPTSTATE_H
+#define TENON_INTERFACES_INTERPRETER_SCRIPTSTATE_H
+
+#include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
+
+namespace tenon {
+
+class LiveWalk;
+
+struct ScriptState : mlir::transform::TransformState::Extension {
+  explicit ScriptState(mlir::transform::TransformState &state)
+      : Extension(state) {}
+
+  static ScriptState &of(mlir::transform::TransformState &state) {
+    auto *known = state.getExtension<ScriptState>();
+    return known ? *known : state.addExtension<ScriptState>();
+  }
+
+  using Extension::replacePayloadOp;
+  using Extension::replacePayloadValue;
+
+  /// Those of the `foreach_match` ops that are under way.
+  llvm::SmallVector<LiveWalk *> walks;
+  /// Whether a `collect_matching` is under way.
+  bool isCollecting = false;
+  /// Whether one of its matchers has reported an error that ends the script.
+  bool isBroken = false;
+};
+
+} // namespace tenon
+
+MLIR_DECLARE_EXPLICIT_TYPE_ID(tenon::ScriptState)
+
+#endif // TENON_INTERFACES_INTERPRETER_SCRIPTSTATE_H
