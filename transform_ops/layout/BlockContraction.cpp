@@ -5,8 +5,9 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tenon/transform_ops/layout/Blocking.h"
 #include "tenon/transform_ops/layout/ContractionPadding.h"
-#include "tenon/transform_ops/layout/Tensors.h"
-#include "tenon/transform_ops/layout/Views.h"
+#include "tenon/transform_ops/layout/OpReplacement.h"
+#include "tenon/transform_ops/layout/PackViews.h"
+#include "tenon/transform_ops/layout/TensorShapes.h"
 
 using namespace mlir;
 

@@ -1,7 +1,8 @@
 #include "tenon/transform_ops/layout/FoldConstantLayout.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
-#include "tenon/transform_ops/layout/Tensors.h"
+#include "tenon/transform_ops/layout/OpReplacement.h"
+#include "tenon/transform_ops/layout/TensorShapes.h"
 
 using namespace mlir;
 
@@ -43,8 +44,10 @@ FoldConstantLayout::evaluateResource(const ConstantLayout &layout,
          step.padding ? step.padding : Attribute(builder.getUnitAttr())});
   Type type = source.getType().clone(layout.shape);
   TypedAttr &result = byRecipe[{recipe, type}];
+  // The context keeps a name for good, so a rehearsal leaves the real ones
+  // free.
   if (!result)
-    result = evaluate(layout);
+    result = isRehearsal ? evaluate(layout, "_rehearsed") : evaluate(layout);
   ++ownResources.try_emplace(result, OwnResource{recipe}).first->second.uses;
   return result;
 }

@@ -4,7 +4,7 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tenon/transform_ops/layout/ConstantBytes.h"
 #include "tenon/transform_ops/layout/ContractionPadding.h"
-#include "tenon/transform_ops/layout/Tensors.h"
+#include "tenon/transform_ops/layout/TensorShapes.h"
 
 using namespace mlir;
 

@@ -65,7 +65,7 @@ defm BlockContraction : Tenon_Rewrite<"block_contraction", "block",
     conversions. It refuses to pad k of a float sum whose product cannot be
     -0.0, as that of two unsigned inputs cannot.
 
-    A tile is at most 65,536. It is safe as a `foreach_match` action.
+    A tile is at most 65,536.
   }],
   erasesTarget = true,
   options = (ins Tenon_Option<I64ArrayAttr,
@@ -141,8 +141,7 @@ defm LowerPacks : Tenon_Rewrite<"lower_packs", "lower packs",
     if the result is also needed blocked, or if the init only exists blocked. It
     refuses buffers and tensors with an encoding.
 
-    It has no limits. It is not safe as a `foreach_match` action, since it
-    erases the unpack after the target.
+    It has no limits.
   }],
   erasesTarget = true,
   options = (ins Tenon_Option<I64ArrayAttr,
@@ -190,8 +189,7 @@ defm FoldConstantLayout : Tenon_Rewrite<"fold_constant_layout", "fold",
 
     It also refuses when the constant is more than 16 ops away, and when padding
     would enlarge the stored data by more than `max_growth`. A splat that is
-    padded with its own value stays a splat, whatever its size. It is safe as a
-    `foreach_match` action.
+    padded with its own value stays a splat, whatever its size.
   }],
   erasesTarget = true,
   options = (ins Tenon_Option<I64Attr,
@@ -253,9 +251,9 @@ defm Prefetch : Tenon_Rewrite<"prefetch", "prefetch",
     without hints.
 
     It refuses a loop with no such load, and one whose step is not constant. It
-    prefetches at most 16 groups of 64 lines, and looks at most 16 ops outwards.
-    `distance`, `stream_lead` and the step are at most 2^20. It is safe as a
-    `foreach_match` action.
+    leaves `nontemporal` reads alone, prefetches at most 16 groups of 64 lines, and
+    looks at most 16 ops outwards. `distance`, `stream_lead` and the step are at
+    most 2^20.
   }],
   erasesTarget = false,
   options = (ins

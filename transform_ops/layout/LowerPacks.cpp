@@ -3,7 +3,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tenon/transform_ops/layout/ConstantLayout.h"
 #include "tenon/transform_ops/layout/PackLowering.h"
-#include "tenon/transform_ops/layout/Tensors.h"
+#include "tenon/transform_ops/layout/TensorShapes.h"
 
 using namespace mlir;
 

@@ -3,8 +3,9 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tenon/transform_ops/layout/ConstantBytes.h"
-#include "tenon/transform_ops/layout/Tensors.h"
-#include "tenon/transform_ops/layout/Views.h"
+#include "tenon/transform_ops/layout/OpReplacement.h"
+#include "tenon/transform_ops/layout/PackViews.h"
+#include "tenon/transform_ops/layout/TensorShapes.h"
 
 using namespace mlir;
 

@@ -83,12 +83,18 @@ static bool isWorthwhile(const ReadAddress &address, int64_t stride,
           type.getNumElements() >= options.minBytes / bytes);
 }
 
+/// Such a read asks that its line be kept out of the caches.
+static bool isNontemporal(Operation *read) {
+  auto flag = read->getAttrOfType<BoolAttr>("nontemporal");
+  return flag && flag.getValue();
+}
+
 static SmallVector<Group, 1> findGroups(const Counter &inner,
                                         const Prefetch::Options &options) {
   SmallVector<Group, 1> groups;
   for (Operation &op : inner.loop->getRegion(0).front()) {
     std::optional<ReadAddress> address = findReadAddress(&op);
-    if (!address)
+    if (!address || isNontemporal(&op))
       continue;
     IndexSum start = address->linearize();
     int64_t stride = getGrowth(start, inner);

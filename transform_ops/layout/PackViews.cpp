@@ -1,10 +1,10 @@
-#include "tenon/transform_ops/layout/Views.h"
+#include "tenon/transform_ops/layout/PackViews.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tenon/analysis/memory/StridedViews.h"
-#include "tenon/transform_ops/layout/Tensors.h"
+#include "tenon/transform_ops/layout/TensorShapes.h"
 #include "tenon/transform_ops/utils/ContiguousCopy.h"
 
 using namespace mlir;

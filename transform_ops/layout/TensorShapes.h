@@ -1,11 +1,9 @@
-// Small jobs on tensor values that the layout rewrites share.
+// The types and sizes of tensor values, and what gives them those.
 
-#ifndef TENON_TRANSFORM_OPS_LAYOUT_TENSORS_H
-#define TENON_TRANSFORM_OPS_LAYOUT_TENSORS_H
+#ifndef TENON_TRANSFORM_OPS_LAYOUT_TENSORSHAPES_H
+#define TENON_TRANSFORM_OPS_LAYOUT_TENSORSHAPES_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/IR/PatternMatch.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace tenon {
 
@@ -16,6 +14,9 @@ inline mlir::RankedTensorType getTensorType(mlir::Value tensor) {
 /// Whether every shaped operand is a ranked tensor with no encoding. An
 /// encoding may give a meaning to the order of the dimensions.
 bool isOnPlainTensors(mlir::Operation *op);
+
+/// The operand that gives a pack, an unpack or a fill its shape, or null.
+mlir::Value getDestination(mlir::Operation *op);
 
 /// The size of a dimension: an attribute exactly where the type is static. It
 /// is asked of an op's destination in place of its result, so that the op can
@@ -31,22 +32,6 @@ mlir::Value getFillValue(mlir::Value tensor);
 mlir::Value castIfNeeded(mlir::OpBuilder &builder, mlir::Location location,
                          mlir::Value tensor, mlir::Type type);
 
-/// A `linalg.generic` with the body and the discardable attributes of `op`,
-/// which is left without a body.
-mlir::linalg::GenericOp
-moveIntoGeneric(mlir::RewriterBase &rewriter, mlir::linalg::LinalgOp op,
-                mlir::ValueRange operands, llvm::ArrayRef<mlir::AffineMap> maps,
-                llvm::ArrayRef<mlir::utils::IteratorType> iterators);
-
-/// Replaces `op`, and erases what only served to build its operands.
-void replaceAndClean(mlir::RewriterBase &rewriter, mlir::Operation *op,
-                     mlir::ValueRange replacements);
-
-/// Erases the packs, fills, constants, sizes and the like among `pending` that
-/// nothing uses, and then those that they used.
-void eraseUnused(mlir::RewriterBase &rewriter,
-                 llvm::SetVector<mlir::Operation *> pending);
-
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_LAYOUT_TENSORS_H
+#endif // TENON_TRANSFORM_OPS_LAYOUT_TENSORSHAPES_H

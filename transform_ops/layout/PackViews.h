@@ -1,7 +1,7 @@
 // Builds the reshapes that stand in for packs and unpacks.
 
-#ifndef TENON_TRANSFORM_OPS_LAYOUT_VIEWS_H
-#define TENON_TRANSFORM_OPS_LAYOUT_VIEWS_H
+#ifndef TENON_TRANSFORM_OPS_LAYOUT_PACKVIEWS_H
+#define TENON_TRANSFORM_OPS_LAYOUT_PACKVIEWS_H
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tenon/transform_ops/layout/Blocking.h"
@@ -28,4 +28,4 @@ mlir::Value buildUniform(mlir::OpBuilder &builder, mlir::Value like,
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_LAYOUT_VIEWS_H
+#endif // TENON_TRANSFORM_OPS_LAYOUT_PACKVIEWS_H
