@@ -63,10 +63,11 @@ static bool collectDeclared(Operation *op, SmallVectorImpl<Access> &accesses) {
   for (MemoryEffects::EffectInstance &instance : instances) {
     MemoryEffects::Effect *effect = instance.getEffect();
     Value memref = instance.getValue();
-    if (!isa<MemoryEffects::Allocate>(effect))
-      accesses.push_back({op, Buffer::of(memref),
-                          isa<MemoryEffects::Free>(effect) ? nullptr : memref,
-                          !isa<MemoryEffects::Read>(effect)});
+    if (isa<MemoryEffects::Free>(effect))
+      accesses.push_back({op, Buffer::around(memref), nullptr, true});
+    else if (!isa<MemoryEffects::Allocate>(effect))
+      accesses.push_back(
+          {op, Buffer::of(memref), memref, !isa<MemoryEffects::Read>(effect)});
   }
   return true;
 }

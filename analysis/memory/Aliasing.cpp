@@ -6,6 +6,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
+#include "tenon/analysis/memory/OverlapTest.h"
 
 using namespace mlir;
 
@@ -60,14 +61,24 @@ static Buffer::Kind classify(Value root) {
              : Buffer::Kind::Argument;
 }
 
-Buffer Buffer::of(Value memref) {
+/// The first promise from `view` towards `root`, or null. A test counts only
+/// while the views stay inside what it covered.
+static Value findPromise(Value view, Value root, bool isInside) {
+  for (; view && view != root; view = getViewSource(view)) {
+    Operation *op = view.getDefiningOp();
+    if (isDistinctResult(view) || (isInside && isTestedMemref(op)))
+      return view;
+    isInside &= staysInsideSource(op);
+  }
+  return nullptr;
+}
+
+static Buffer identify(Value memref, bool isInside) {
   Buffer buffer;
   Value root = getRootBuffer(memref);
-  for (; memref != root && !buffer.distinct; memref = getViewSource(memref))
-    if (isDistinctResult(memref))
-      buffer.distinct = memref;
+  buffer.distinct = findPromise(memref, root, isInside);
   if (auto global = root.getDefiningOp<memref::GetGlobalOp>()) {
-    buffer.kind = Kind::Global;
+    buffer.kind = Buffer::Kind::Global;
     buffer.global = global.getNameAttr().getAttr();
   } else {
     buffer.kind = classify(root);
@@ -76,14 +87,28 @@ Buffer Buffer::of(Value memref) {
   return buffer;
 }
 
-/// The results of `memref.distinct_objects` that `buffer` derives from.
+Buffer Buffer::of(Value memref) { return identify(memref, /*isInside=*/true); }
+
+Buffer Buffer::around(Value memref) {
+  return identify(memref, /*isInside=*/false);
+}
+
 static SmallVector<Value, 2> getPromises(const Buffer &buffer) {
   SmallVector<Value, 2> promises;
-  for (Value view = buffer.distinct; view && view != buffer.root;
-       view = getViewSource(view))
-    if (isDistinctResult(view))
-      promises.push_back(view);
+  bool isInside = true;
+  for (Value promise = buffer.distinct; promise;
+       promise = findPromise(getViewSource(promise), buffer.root, isInside)) {
+    promises.push_back(promise);
+    isInside &= !isDistinctResult(promise);
+  }
   return promises;
+}
+
+static bool arePartners(Value a, Value b) {
+  Operation *first = a.getDefiningOp(), *second = b.getDefiningOp();
+  if (isDistinctResult(a) || isDistinctResult(b))
+    return a != b && first == second;
+  return wereTestedApart(first, second);
 }
 
 static bool arePromisedDistinct(const Buffer &a, const Buffer &b,
@@ -94,8 +119,7 @@ static bool arePromisedDistinct(const Buffer &a, const Buffer &b,
   for (Value promise : getPromises(a)) {
     Operation *op = promise.getDefiningOp();
     for (Value other : others)
-      if (other != promise && other.getDefiningOp() == op &&
-          !(across && across->isAncestor(op)))
+      if (arePartners(promise, other) && !(across && across->isAncestor(op)))
         return true;
   }
   return false;

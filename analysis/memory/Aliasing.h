@@ -33,6 +33,9 @@ struct Buffer {
   };
 
   static Buffer of(mlir::Value memref);
+  /// For what may go beyond the elements of `memref`, as a callee or a release
+  /// may. A test at run time covers only those.
+  static Buffer around(mlir::Value memref);
 
   /// Whether every other name for the memory derives from `root`.
   bool isPrivate() const {
@@ -48,7 +51,8 @@ struct Buffer {
   /// Null for a global.
   mlir::Value root;
   mlir::StringAttr global;
-  /// The last result of `memref.distinct_objects` on the way from the root.
+  /// The last promise on the way from the root: a result of
+  /// `memref.distinct_objects`, or a tested memref that holds all the elements.
   mlir::Value distinct;
 };
 
@@ -57,7 +61,7 @@ struct Buffer {
 class Aliasing {
 public:
   /// To compare accesses in different iterations of a loop, give the loop as
-  /// `across`: a `memref.distinct_objects` inside it speaks of one iteration.
+  /// `across`: a promise inside it speaks of one iteration.
   bool mayAlias(const Buffer &a, const Buffer &b,
                 mlir::Operation *across = nullptr);
   bool mayAlias(mlir::Value a, mlir::Value b,

@@ -55,7 +55,8 @@ static void addDeclared(MemoryEffectOpInterface op, EffectSummary &summary) {
     BufferSet &set = isa<MemoryEffects::Read>(effect)    ? summary.reads
                      : isa<MemoryEffects::Write>(effect) ? summary.writes
                                                          : summary.frees;
-    set.insert(value ? Buffer::of(value) : Buffer(), op);
+    auto identify = &set == &summary.frees ? Buffer::around : Buffer::of;
+    set.insert(value ? identify(value) : Buffer(), op);
   }
 }
 
@@ -166,7 +167,7 @@ void Effects::addCall(CallOpInterface call, EffectSummary &summary) {
       isa<FlatSymbolRefAttr>(cast<SymbolRefAttr>(call.getCallableForCallee()));
   auto addTouched = [&](const CalleeEffects::Touched &touched, BufferSet &set) {
     for (unsigned position : touched.arguments)
-      set.insert(Buffer::of(call.getArgOperands()[position]), call);
+      set.insert(Buffer::around(call.getArgOperands()[position]), call);
     for (const Buffer &buffer : touched.others)
       set.insert(sharesGlobals ? buffer : Buffer(), call);
   };

@@ -8,15 +8,36 @@ using namespace mlir;
 
 namespace tenon {
 
+bool isTestedMemref(Operation *op) {
+  if (!isa_and_present<memref::AssumeAlignmentOp>(op))
+    return false;
+  auto guard = dyn_cast_if_present<scf::IfOp>(op->getParentOp());
+  if (!guard || op->getBlock() != guard.thenBlock())
+    return false;
+  auto tested = guard->getAttrOfType<ArrayAttr>(disjointAttrName);
+  return tested &&
+         llvm::is_contained(tested, op->getDiscardableAttr(disjointAttrName));
+}
+
+bool wereTestedApart(Operation *a, Operation *b) {
+  return a->getBlock() == b->getBlock() &&
+         a->getDiscardableAttr(disjointAttrName) !=
+             b->getDiscardableAttr(disjointAttrName);
+}
+
+bool staysInsideSource(Operation *op) {
+  return isa_and_present<memref::SubViewOp, memref::CastOp,
+                         memref::AssumeAlignmentOp, memref::ExpandShapeOp,
+                         memref::CollapseShapeOp, memref::TransposeOp,
+                         memref::ViewOp>(op);
+}
+
 Value getEnclosingMemref(Value memref) {
   // The bound also ends a cycle of views in unreachable code.
   constexpr unsigned maxViews = 64;
   for (unsigned count = 0; count < maxViews; ++count) {
     Operation *view = memref.getDefiningOp();
-    if (!isa_and_present<memref::SubViewOp, memref::CastOp,
-                         memref::AssumeAlignmentOp, memref::ExpandShapeOp,
-                         memref::CollapseShapeOp, memref::TransposeOp,
-                         memref::ViewOp>(view) ||
+    if (!staysInsideSource(view) ||
         !isa<MemRefType>(view->getOperand(0).getType()))
       break;
     memref = view->getOperand(0);
@@ -66,16 +87,16 @@ bool isOverlapFallback(Operation *op, Value a, Value b) {
   for (Region *region = op->getParentRegion(); region;
        region = region->getParentRegion()) {
     auto guard = dyn_cast<scf::IfOp>(region->getParentOp());
-    if (!guard || region != &guard.getElseRegion())
+    if (!guard || region != &guard.getElseRegion() ||
+        !guard->hasAttr(disjointAttrName))
       continue;
-    auto promise =
-        dyn_cast<memref::DistinctObjectsOp>(guard.thenBlock()->front());
     auto isTested = [&](Value memref) {
-      return llvm::any_of(promise->getOperands(), [&](Value tested) {
-        return getEnclosingMemref(tested) == memref;
+      return llvm::any_of(*guard.thenBlock(), [&](Operation &name) {
+        return isTestedMemref(&name) &&
+               getEnclosingMemref(name.getOperand(0)) == memref;
       });
     };
-    if (promise && isTested(a) && isTested(b))
+    if (isTested(a) && isTested(b))
       return true;
   }
   return false;

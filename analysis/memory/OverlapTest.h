@@ -12,6 +12,27 @@ namespace tenon {
 /// One test compares every pair, so it grows with the square of this.
 constexpr size_t maxTestedBuffers = 16;
 
+/// How `split_on_disjoint` records a passed test. The first arm of its `scf.if`
+/// names each tested memref anew. Those with different tags don't overlap:
+///
+///   scf.if %apart {
+///     %p = memref.assume_alignment %a, 1 {tenon.disjoint = distinct[0]<>}
+///     %q = memref.assume_alignment %b, 1 {tenon.disjoint = distinct[1]<>}
+///   } {tenon.disjoint = [distinct[0]<>, distinct[1]<>]}
+///
+/// This tells other tools nothing, and a pass that takes it apart only loses
+/// the knowledge. `memref.distinct_objects` would claim two allocations.
+constexpr llvm::StringLiteral disjointAttrName = "tenon.disjoint";
+
+/// Whether `op` gives such a new name, in the arm of its own test.
+bool isTestedMemref(mlir::Operation *op);
+
+/// Whether `a` and `b`, which are tested memrefs, were found not to overlap.
+bool wereTestedApart(mlir::Operation *a, mlir::Operation *b);
+
+/// Whether `op` makes a view that has only elements of its first operand.
+bool staysInsideSource(mlir::Operation *op);
+
 /// Follows the views that cannot reach outside their source, such as
 /// `memref.subview`, and returns the memref that holds them all.
 mlir::Value getEnclosingMemref(mlir::Value memref);

@@ -51,8 +51,9 @@ def main() -> None:
     [strategy] = directives("STRATEGY", source)
     before = tool("mlir-opt", text=source)
     after = tool(*sys.argv[1:-1], f"--transform-interpreter=entry-point={strategy}", text=source)
-    for name, payload in (("before", before), ("after", after)):
-        printed = [line.strip() for line in execute(payload).splitlines()]
+    # -O0 keeps a wrongly hoisted trap, and -O3 acts on a false promise to LLVM.
+    for name, payload, levels in (("before", before, ("-O0",)), ("after", after, ("-O0", "-O3"))):
+        printed = [line.strip() for line in execute(payload, levels).splitlines()]
         if printed != directives("EXPECT", source):
             sys.exit(f"{payload}\n{name} @{strategy}, the payload printed {printed}")
     for demand in directives("MUST", source):

@@ -55,10 +55,14 @@ def strip_script(payload: str) -> str:
     return re.sub(r'^( *)"transform\.named_sequence".*?^\1}\).*?\n', "", printed, flags=re.M | re.S)
 
 
-def execute(payload: str) -> str:
+def execute(payload: str, levels: tuple[str, ...] = ("-O0",)) -> str:
     lowered = tool("mlir-opt", "--mlir-disable-threading", *LOWERING, text=strip_script(payload))
     libraries = ",".join(map(str, RUNTIME))
-    return tool("mlir-runner", "-O0", "--entry-point-result=void", f"--shared-libs={libraries}", text=lowered)
+    run = ["mlir-runner", "--entry-point-result=void", f"--shared-libs={libraries}"]
+    outputs = [tool(*run, level, text=lowered) for level in levels]
+    if len(set(outputs)) > 1:
+        raise ToolError(f"the payload prints {outputs} at {levels}")
+    return outputs[0]
 
 
 def main() -> None:

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "tenon/analysis/memory/OverlapTest.h"
 #include "tenon/analysis/safety/CollectiveOps.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
 
@@ -210,10 +211,13 @@ Verdict<Unswitch::Plan> Unswitch::analyze(Operation *target,
 /// An op like `model`, with empty regions.
 static Operation *buildLike(OpBuilder &builder, Operation *model,
                             TypeRange results, ValueRange operands) {
-  return builder.insert(Operation::create(
-      model->getLoc(), model->getName(), results, operands,
-      model->getRawDictionaryAttrs(), model->getPropertiesStorage(), {},
-      model->getNumRegions()));
+  Operation *op = Operation::create(model->getLoc(), model->getName(), results,
+                                    operands, model->getRawDictionaryAttrs(),
+                                    model->getPropertiesStorage(), {},
+                                    model->getNumRegions());
+  // Its arm may come to hold the memrefs of several copies of one test.
+  op->removeDiscardableAttr(disjointAttrName);
+  return builder.insert(op);
 }
 
 static Value freeze(OpBuilder &builder, Location loc, Value value) {

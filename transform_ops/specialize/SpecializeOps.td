@@ -86,8 +86,7 @@ defm SplitOnConstant : Tenon_Rewrite<"split_on_constant", "split",
   as if they were honoured too, so of 30 in a row with one constant each, the
   last 8 are honoured.
 
-  The original ops move to the fallback, and handles to them stay valid. Since
-  later ops move, it is not safe as a `foreach_match` action on the op itself.
+  The original ops move to the fallback, and handles to them stay valid.
 }], erasesTarget = false, options = splitOptions,
   produced = [Tenon_Handle<"branches", "The `scf.execute_region` of each distinct constant, in order.">,
               Tenon_Handle<"fallback", "The `scf.execute_region` for all other values.">,
@@ -141,8 +140,7 @@ defm Outline : Tenon_Rewrite<"outline", "outline",
   the regions and ops that `split_on_constant` refuses. The script must run on
   the symbol table, not on the function alone.
 
-  The ops move, and handles to them stay valid. As a `foreach_match` action it is
-  safe without `through`.
+  The ops move, and handles to them stay valid.
 }], erasesTarget = false, options = (ins
     Tenon_Option<StrAttr, "The function's name. By default, that of `tenon.outline`, or else `HOST_outlined`.">:$name,
     Tenon_Option<I64Attr, "The arm to outline, of a target that implements `ConditionalOpInterface`. The default arm is last.">:$arm),
@@ -198,7 +196,7 @@ defm Pin : Tenon_Rewrite<"pin", "pin",
   ```
 
   It refuses what `split_on_constant` or `outline` would, and has the limits of
-  the first. It is not safe as a `foreach_match` action on the op itself.
+  the first.
 }], erasesTarget = false, options = splitOptions,
   produced = [Tenon_Handle<"functions", "The function of each distinct constant, in order.">,
               Tenon_Handle<"fallback", "The `scf.execute_region` for all other values, or its function where affine symbols need one.">,
@@ -256,7 +254,7 @@ defm SpecializeCall : Tenon_Rewrite<"specialize_call", "specialize the call",
   empty. It refuses past `max_copies` or `max_ops`. The script must run on the
   symbol table.
 
-  The call changes in place. It is safe as a `foreach_match` action.
+  The call changes in place.
 }], erasesTarget = false, options = (ins
     Tenon_Option<ArrayAttr, "The positions of the arguments to build in. By default, all that are constant scalars.">:$arguments,
     Tenon_Option<I64Attr, "The most copies of one function for calls that are themselves in copies. By default, 256.">:$max_copies,
@@ -267,8 +265,8 @@ defm SplitOnDisjoint : Tenon_Rewrite<"split_on_disjoint",
     "split on disjoint buffers",
     "Branches to a copy in which buffers are known not to overlap", [{
   Tests at run time whether the buffers that the target accesses share any
-  address. If not, a copy of the target runs, on the results of
-  `memref.distinct_objects`, so that other rewrites can reorder its accesses.
+  address. If not, a copy of the target runs, on new names for the buffers whose
+  `tenon.disjoint` tags let Tenon's other rewrites reorder its accesses.
   Otherwise the target itself runs, and handles to it stay valid.
 
   ```mlir before
@@ -299,7 +297,8 @@ defm SplitOnDisjoint : Tenon_Rewrite<"split_on_disjoint",
     %above = arith.cmpi ule, %b_end, %a_begin : index
     %disjoint = arith.ori %below, %above : i1
     scf.if %disjoint {
-      %p, %q = memref.distinct_objects %a, %b : memref<8xf32>, memref<8xf32>
+      %p = memref.assume_alignment %a, 1 {tenon.disjoint = distinct[0]<>} : memref<8xf32>
+      %q = memref.assume_alignment %b, 1 {tenon.disjoint = distinct[1]<>} : memref<8xf32>
       affine.for %i = 0 to 8 {
         %v = affine.load %p[%i] : memref<8xf32>
         affine.store %v, %q[%i] : memref<8xf32>
@@ -309,7 +308,7 @@ defm SplitOnDisjoint : Tenon_Rewrite<"split_on_disjoint",
         %v = affine.load %a[%i] : memref<8xf32>
         affine.store %v, %b[%i] : memref<8xf32>
       }
-    }
+    } {tenon.disjoint = [distinct[0]<>, distinct[1]<>]}
     return
   }
   ```
@@ -328,10 +327,12 @@ defm SplitOnDisjoint : Tenon_Rewrite<"split_on_disjoint",
   the regions and ops that `split_on_constant` refuses.
 
   It tests at most 16 buffers, and refuses past that. Views that interleave count
-  as overlapping, and so do two tested buffers that are only read, since
-  `memref.distinct_objects` speaks of all its operands.
+  as overlapping, and so do two tested buffers that are only read.
 
-  It erases nothing. As a `foreach_match` action it is safe without `through`.
+  The tags cover the tested elements alone, not what a callee reaches from them.
+  A `memref.reinterpret_cast` is tested for itself, if its operands are known
+  before the target. The tags promise nothing to other tools, so the buffers
+  may be parts of one allocation. It erases nothing.
 }], erasesTarget = false,
   produced = [Tenon_Handle<"copy", "The copy of the target that has distinct buffers.">,
               Tenon_Handle<"guard", "The `scf.if` that holds both versions.">],

@@ -86,14 +86,32 @@ static void choose(const Candidates &candidates, Aliasing &aliasing,
   }
 }
 
+/// Whether `value` is from outside `span`, or is a `memref.reinterpret_cast` or
+/// a part of one that can be computed there.
+static bool isAvailableAhead(Value value, const Span &span, unsigned depth) {
+  if (!span.contains(value))
+    return true;
+  Operation *op = value.getDefiningOp();
+  return depth > 0 && op && op->getBlock() != span.getBlock() &&
+         (isa<memref::ReinterpretCastOp, memref::ExtractStridedMetadataOp>(
+              op) ||
+          op->hasTrait<OpTrait::ConstantLike>()) &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
+           return isAvailableAhead(operand, span, depth - 1);
+         });
+}
+
 static void chooseTested(Plan &plan, Effects &effects) {
   Candidates views;
   for (Operation *op : plan.span.getOps())
     for (const Access &access : collectAccesses(op, effects)) {
       Value view = access.memref;
-      if (!view || plan.span.contains(getEnclosingMemref(view)))
+      Value enclosing = view ? getEnclosingMemref(view) : nullptr;
+      if (!view || !isAvailableAhead(enclosing, plan.span, /*depth=*/4))
         continue;
-      while (plan.span.contains(view))
+      if (plan.span.contains(enclosing))
+        plan.lifted.insert(enclosing);
+      while (view != enclosing && plan.span.contains(view))
         view = getViewSource(view);
       plan.used.insert(view);
       views[view] |= access.writes;
@@ -132,6 +150,22 @@ static void chooseTested(Plan &plan, Effects &effects) {
         plan);
 }
 
+static void choosePairs(Plan &plan, Aliasing &aliasing) {
+  for (auto [position, memref] : llvm::enumerate(plan.tested)) {
+    // A test of a memref against its own view would hardly ever pass.
+    size_t group = position;
+    for (size_t earlier : llvm::seq(position))
+      if (isViewOf(memref, plan.tested[earlier]) ||
+          isViewOf(plan.tested[earlier], memref))
+        group = plan.groups[earlier];
+    plan.groups.push_back(group);
+    for (size_t earlier : llvm::seq(position))
+      if (plan.groups[earlier] != group &&
+          aliasing.mayAlias(plan.tested[earlier], memref))
+        plan.pairs.emplace_back(plan.tested[earlier], memref);
+  }
+}
+
 bool SplitOnDisjoint::isCandidate(Operation *op, const Options &) {
   return isa<LoopLikeOpInterface>(op) &&
          !op->getParentOfType<LoopLikeOpInterface>();
@@ -159,15 +193,12 @@ Verdict<Plan> SplitOnDisjoint::analyze(Operation *target,
     return std::move(*refusal);
 
   chooseTested(plan, effects);
-  if (plan.tested.size() < 2)
+  choosePairs(plan, effects.getAliasing());
+  if (plan.pairs.empty())
     return refuse("no written buffer may overlap another in a way that their "
                   "addresses could rule out");
   if (plan.tested.size() > maxTestedBuffers)
     return refuse("more than {0} buffers may overlap", maxTestedBuffers);
-  for (auto [position, memref] : llvm::enumerate(plan.tested))
-    for (Value earlier : ArrayRef(plan.tested).take_front(position))
-      if (effects.getAliasing().mayAlias(earlier, memref))
-        plan.pairs.emplace_back(earlier, memref);
   return plan;
 }
 
@@ -238,16 +269,59 @@ static void keepOriginalMemrefs(Operation *original, const Plan &plan,
   });
 }
 
+static void copyAhead(RewriterBase &rewriter, Value value, const Span &span,
+                      IRMapping &copies) {
+  if (!span.contains(value) || copies.contains(value))
+    return;
+  for (Value operand : value.getDefiningOp()->getOperands())
+    copyAhead(rewriter, operand, span, copies);
+  rewriter.clone(*value.getDefiningOp(), copies);
+}
+
+/// Makes the lifted memrefs at the insertion point, and updates `plan`.
+static void liftMemrefs(RewriterBase &rewriter, Plan &plan) {
+  IRMapping copies;
+  for (Value memref : plan.lifted)
+    copyAhead(rewriter, memref, plan.span, copies);
+  for (Value &memref : plan.tested)
+    memref = copies.lookupOrDefault(memref);
+  for (auto &[a, b] : plan.pairs)
+    a = copies.lookupOrDefault(a), b = copies.lookupOrDefault(b);
+  for (Value memref : plan.used.takeVector())
+    plan.used.insert(copies.lookupOrDefault(memref));
+  for (Value memref : plan.lifted)
+    rewriter.replaceAllUsesWith(memref, copies.lookup(memref));
+}
+
+/// Records the passed test, in the form that `disjointAttrName` describes.
+static IRMapping nameTestedMemrefs(RewriterBase &rewriter, scf::IfOp guard,
+                                   const Plan &plan) {
+  IRMapping mapping;
+  SmallVector<Attribute> tags;
+  for (auto [memref, group] : llvm::zip(plan.tested, plan.groups)) {
+    tags.push_back(group < tags.size()
+                       ? tags[group]
+                       : DistinctAttr::create(rewriter.getUnitAttr()));
+    auto name = memref::AssumeAlignmentOp::create(rewriter, guard.getLoc(),
+                                                  memref, /*alignment=*/1);
+    name->setDiscardableAttr(disjointAttrName, tags.back());
+    mapping.map(memref, name.getResult());
+  }
+  guard->setDiscardableAttr(disjointAttrName, rewriter.getArrayAttr(tags));
+  return mapping;
+}
+
 void SplitOnDisjoint::commit(Plan &plan, RewriterBase &rewriter,
                              Produced &produced) {
   Operation *target = plan.span.getOps().front();
   Location location = target->getLoc();
   for (Operation *op : plan.ahead)
     rewriter.moveOpBefore(op, target);
+  rewriter.setInsertionPoint(target);
+  liftMemrefs(rewriter, plan);
   ArrayRef<Value> results = plan.span.getResults();
   SmallVector<Operation *> ops = addTemporaries(plan);
 
-  rewriter.setInsertionPoint(target);
   Value areDisjoint = buildDisjointTest(rewriter, location, plan.pairs);
   auto guard =
       scf::IfOp::create(rewriter, location, TypeRange(ValueRange(results)),
@@ -259,10 +333,7 @@ void SplitOnDisjoint::commit(Plan &plan, RewriterBase &rewriter,
     });
 
   rewriter.setInsertionPointToEnd(guard.thenBlock());
-  auto promise =
-      memref::DistinctObjectsOp::create(rewriter, location, plan.tested);
-  IRMapping mapping;
-  mapping.map(plan.tested, promise.getResults());
+  IRMapping mapping = nameTestedMemrefs(rewriter, guard, plan);
   for (Value view : plan.used)
     remakeView(view, plan, mapping, rewriter);
   for (Operation *op : ops) {

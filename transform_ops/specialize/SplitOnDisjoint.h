@@ -24,10 +24,14 @@ public:
     /// Ops between those that need no copy, and go ahead of the test.
     llvm::SmallVector<mlir::Operation *> ahead;
     llvm::SmallVector<mlir::Value> tested;
-    /// The pairs of `tested` that are not already known to be disjoint.
+    /// For each of those, a number that it shares with those that may overlap.
+    llvm::SmallVector<size_t> groups;
+    /// The pairs of two groups that are not already known to be disjoint.
     llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> pairs;
     /// The memrefs from outside that `span` accesses.
     llvm::SetVector<mlir::Value> used;
+    /// Those of them that are still in `span`, and will be made ahead of it.
+    llvm::SetVector<mlir::Value> lifted;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &options);

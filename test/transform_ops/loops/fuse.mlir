@@ -120,7 +120,7 @@ func.func @narrow_siblings(%a: memref<i8> {llvm.noalias}, %b: memref<i8>, %from:
 
 // CHECK-LABEL: @guarded_chain(
 // CHECK: scf.if
-// CHECK-NEXT: memref.distinct_objects
+// CHECK-NEXT: memref.assume_alignment {{.*}} {tenon.disjoint
 // CHECK: affine.for
 // CHECK-NOT: affine.for
 // CHECK: } else {

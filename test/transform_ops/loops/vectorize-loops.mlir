@@ -7,7 +7,7 @@
 !view = memref<3x11xi32, strided<[12, 1], offset: ?>>
 
 // CHECK-LABEL: @may_overlap
-// CHECK:       memref.distinct_objects
+// CHECK:       memref.assume_alignment {{.*}} {tenon.disjoint
 // CHECK:       vector.load
 // CHECK:       } else {
 // CHECK-NOT:   vector
@@ -27,7 +27,7 @@ func.func @may_overlap(%from: !view, %to: !view, %init: i32) -> i32 {
 }
 
 // CHECK-LABEL: @inner_loop_is_a_recurrence
-// CHECK:       memref.distinct_objects
+// CHECK:       memref.assume_alignment {{.*}} {tenon.disjoint
 // CHECK:       scf.for
 // CHECK:       scf.for
 // CHECK:       vector.store

@@ -11,9 +11,10 @@ module attributes {transform.with_named_sequence} {
 
 // IR-LABEL: @show_arm(
 // IR: %[[ARM:.*]] = scf.if
-// IR-NEXT: %[[P:.*]]:2 = memref.distinct_objects %arg0, %arg1
-// IR: memref.load %[[P]]#0
-// IR: memref.store %{{.*}}, %[[P]]#1
+// IR-NEXT: %[[P:.*]] = memref.assume_alignment %arg0, 1 {tenon.disjoint = distinct[0]<>}
+// IR-NEXT: %[[Q:.*]] = memref.assume_alignment %arg1, 1 {tenon.disjoint = distinct[1]<>}
+// IR: memref.load %[[P]][
+// IR: memref.store %{{.*}}, %[[Q]][
 // IR: } else {
 // IR: memref.load %arg0
 // IR: vector.print %[[ARM]]

@@ -6,7 +6,7 @@
 // CHECK-NOT:     arith.divui
 // CHECK:         arith.muli
 // CHECK-NOT:     arith.divui
-// CHECK:         memref.distinct_objects
+// CHECK:         memref.assume_alignment {{.*}} {tenon.disjoint
 // CHECK:         cf.assert
 // CHECK-NEXT:    arith.divui
 func.func @asserted(%a: memref<8xi32>, %b: memref<8xi32>, %x: i32, %d: i32, %ok: i1) {
@@ -21,7 +21,7 @@ func.func @asserted(%a: memref<8xi32>, %b: memref<8xi32>, %x: i32, %d: i32, %ok:
 
 // The size of a tile is a symbol in a branch too.
 // CHECK-LABEL: func.func @tiled(
-// CHECK:         memref.distinct_objects
+// CHECK:         memref.assume_alignment {{.*}} {tenon.disjoint
 func.func @tiled(%a: memref<?xi32>, %b: memref<?xi32>, %n: index) {
   affine.for %i = 0 to 8 {
     %tile = memref.alloc(%n) : memref<?xi32>
