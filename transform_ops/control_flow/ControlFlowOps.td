@@ -45,8 +45,6 @@ defm Hoist : Tenon_Rewrite<"hoist", "hoist",
   It refuses if no op can move, with the reason for the first that is held back.
   A nested conditional moves whole only if its condition cannot be poison, and a
   loop only if no body in it runs more than 4096 times.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = false, options = (ins
     Tenon_Option<I64Attr, "The most ops that move for one target, first come "
                           "first served. Constants are free. No limit by "
@@ -106,8 +104,6 @@ defm HoistInvariants : Tenon_Rewrite<"hoist_invariants", "hoist",
   of an `scf.while`, or for an `affine.parallel` with results. In a loop of at
   most 512 ops, 32 reads are compared with the writes element by element. Beyond
   that, any write to the same buffer holds a read back.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = false, options = (ins
     Tenon_Flag<"Puts a loop that may not run under a test that it does.">:$guard,
     Tenon_Flag<"Also takes invariant ops from under the loop's conditionals, if "
@@ -159,8 +155,6 @@ defm Sink : Tenon_Rewrite<"sink", "sink",
   a symbol; after 256 uses the search takes it that one does. A read passes at
   most 256 writes to other buffers, and a conditional does not sink to where it
   would nest more than 16 deep.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = false, produced = Tenon_MovedOps>;
 
 defm ToSelect : Tenon_Rewrite<"to_select", "convert to selects",
@@ -196,8 +190,6 @@ defm ToSelect : Tenon_Rewrite<"to_select", "convert to selects",
   It refuses if an op in an arm is not safe to speculate, if the arms are over
   the budget, or if an affine op needs a result as a symbol that a select would
   not be.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = true, options = (ins
     Tenon_Option<I64Attr, "The most ops in all the arms. Constants are free. No "
                           "limit by default.">:$budget),
@@ -262,8 +254,6 @@ defm Unswitch : Tenon_Rewrite<"unswitch", "unswitch",
   loop, if the copies are over the budget, or if it would copy a barrier or
   another collective op while threads may differ on the condition. It gives a
   loop up after 16 of its invariant conditionals are refused.
-
-  It is safe as a `foreach_match` action if the target is a loop.
 }], erasesTarget = true, options = (ins
     Tenon_Option<I64Attr, "The most ops that the copies of one loop add; 1000 "
                           "by default. Arms move, so they do not count.">:$budget,

@@ -4,6 +4,7 @@
 #include "tenon/analysis/dependence/Dependence.h"
 #include "tenon/analysis/index/AffineSymbols.h"
 #include "tenon/transform_ops/control_flow/Nest.h"
+#include "tenon/transform_ops/utils/Placement.h"
 
 using namespace mlir;
 
@@ -174,6 +175,11 @@ unsigned Planner::place(Operation *op, unsigned lowest, int64_t cost) {
     ++lowest;
   if (lowest >= depth)
     return depth;
+  if (!mayStandBefore(op, frames[lowest].op)) {
+    noteObstacle(
+        {op, "takes its meaning from the op around it", "this op stays"});
+    return depth;
+  }
   if (std::optional<Hazard> hazard = findNestedHazard(op))
     return placeWhereSureToRun(*hazard, op, lowest);
   if (budgetLeft) {

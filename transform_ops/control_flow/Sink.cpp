@@ -1,6 +1,8 @@
 #include "tenon/transform_ops/control_flow/Sink.h"
 
+#include "tenon/analysis/memory/OverlapTest.h"
 #include "tenon/analysis/safety/Speculation.h"
+#include "tenon/transform_ops/utils/Placement.h"
 
 #include <deque>
 #include <queue>
@@ -135,6 +137,9 @@ Sink::Planner::Node *Sink::Planner::place(Operation *op, Node *home) {
   if (losesSymbolIfNested(op))
     return keep(home, {op, "would no longer be a valid affine symbol",
                        "an affine op may need this at the top level"});
+  if (isTestedMemref(op) || !mayBeNested(op))
+    return keep(
+        home, {op, "takes its meaning from the op around it", "this op stays"});
   arm = stopAtClobber(op, home, arm);
   if (arm != home)
     moves.push_back({op, arm->block});

@@ -3,11 +3,11 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "tenon/analysis/safety/CollectiveOps.h"
 #include "tenon/analysis/safety/FixedBody.h"
+#include "tenon/transform_ops/utils/Placement.h"
 
 #include <numeric>
 
@@ -63,7 +63,8 @@ Span::Span(ArrayRef<Operation *> run, Operation *end)
         run.size() > 1 && op->hasTrait<OpTrait::ConstantLike>() &&
         !llvm::all_of(op->getUsers(),
                       [&](Operation *user) { return contains(user); });
-    if (isSharedConstant || isa<linalg::IndexOp>(op))
+    if (isSharedConstant || (!op->getNumOperands() && !op->getNumRegions() &&
+                             isMemoryEffectFree(op) && !mayBeNested(op)))
       staying.insert(op);
   }
   if (!staying.empty())
@@ -219,7 +220,13 @@ std::optional<Refusal> Span::checkMovable() const {
   for (Operation *op : ops)
     if (op->hasAttr(SymbolTable::getSymbolAttrName()))
       return refuse("the code defines a symbol").note(op, "it is defined here");
-  return checkNoCollective(getOps());
+  if (std::optional<Refusal> refusal = checkNoCollective(getOps()))
+    return refusal;
+  for (Operation *op : ops)
+    if (!mayBeNested(op))
+      return refuse("'{0}' can't be moved or copied", op->getName())
+          .note(op, "it takes its meaning from the op around it");
+  return std::nullopt;
 }
 
 static Block *appendBlock(RewriterBase &rewriter, Region &region,

@@ -11,8 +11,9 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "tenon/transform_ops/utils/Placement.h"
 
-#include <thread>
+#include <functional>
 
 using namespace mlir;
 
@@ -236,44 +237,8 @@ static bool hidesContradiction(Operation *op) {
               .isValid;
 }
 
-/// Checks each op by itself, which unlike `verify` reads no more than `ops`.
-static bool areValid(ArrayRef<Operation *> ops) {
-  if (ops.empty())
-    return true;
-  ScopedDiagnosticHandler silence(
-      ops.front()->getContext(),
-      [ours = std::this_thread::get_id()](Diagnostic &) {
-        return success(std::this_thread::get_id() == ours);
-      });
-  return llvm::all_of(ops, [](Operation *op) {
-    OperationName name = op->getName();
-    return !name.isRegistered() ||
-           (succeeded(name.verifyInvariants(op)) &&
-            succeeded(name.verifyRegionInvariants(op)) &&
-            !hidesContradiction(op));
-  });
-}
-
-LogicalResult StaticShapes::propagate(RewriterBase &rewriter, Region &region) {
-  if (!patterns)
-    patterns.emplace(collectPatterns(rewriter.getContext()));
-
-  // The driver takes the last op first.
-  SmallVector<Operation *> ops;
-  region.walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
-  std::reverse(ops.begin(), ops.end());
-  (void)applyOpPatternsGreedily(
-      ops, *patterns,
-      GreedyRewriteConfig()
-          .setScope(&region)
-          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
-          .setListener(dyn_cast_if_present<RewriterBase::Listener>(
-              rewriter.getListener()))
-          .enableFolding(false)
-          .enableConstantCSE(false));
-  ops.clear();
-  region.walk([&](Operation *op) { ops.push_back(op); });
-  return success(areValid(ops));
+static bool isValid(Operation *op) {
+  return verifiesAlone(op) && !hidesContradiction(op);
 }
 
 static bool hasResultWithSize(Operation *op, int64_t size) {
@@ -282,6 +247,132 @@ static bool hasResultWithSize(Operation *op, int64_t size) {
     return shaped && shaped.hasRank() &&
            llvm::is_contained(shaped.getShape(), size);
   });
+}
+
+static size_t countOps(Region &region, function_ref<bool(Operation *)> counts) {
+  size_t count = 0;
+  region.walk([&](Operation *op) { count += counts(op); });
+  return count;
+}
+
+/// Applies `patterns`, and tells whether the outcome can be lowered.
+static bool sharpen(RewriterBase &rewriter, Region &region,
+                    const FrozenRewritePatternSet &patterns) {
+  // MLIR's lowerings take slices, and no slice of a static size of 0 verifies.
+  auto isEmpty = [](Operation *op) { return hasResultWithSize(op, 0); };
+  size_t emptyBefore = countOps(region, isEmpty);
+
+  // The driver takes the last op first.
+  SmallVector<Operation *> ops;
+  region.walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  std::reverse(ops.begin(), ops.end());
+  (void)applyOpPatternsGreedily(
+      ops, patterns,
+      GreedyRewriteConfig()
+          .setScope(&region)
+          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+          .setListener(dyn_cast_if_present<RewriterBase::Listener>(
+              rewriter.getListener()))
+          .enableFolding(false)
+          .enableConstantCSE(false));
+  return countOps(region, std::not_fn(isValid)) == 0 &&
+         countOps(region, isEmpty) <= emptyBefore;
+}
+
+/// A copy of `holder` beside it. It is gone again before anyone looks, so no
+/// listener hears of it.
+static OwningOpRef<Operation *> copyForTrial(Operation *holder) {
+  OpBuilder unheard(holder->getContext());
+  if (holder->getBlock())
+    unheard.setInsertionPointAfter(holder);
+  return unheard.clone(*holder);
+}
+
+static bool carriesCastTensor(Operation *op) {
+  return isa<scf::ForOp, scf::ForallOp>(op) &&
+         llvm::any_of(op->getOperands(), [](Value init) {
+           return isa<TensorType>(init.getType()) && getSharperSource(init);
+         });
+}
+
+static bool isKnownToFit(Value value, Type type) {
+  if (Value source = getSharperSource(value))
+    value = source;
+  if (tensor::preservesStaticInformation(type, value.getType()))
+    return true;
+  auto choice = value.getDefiningOp<scf::IfOp>();
+  if (!choice)
+    return false;
+  unsigned position = cast<OpResult>(value).getResultNumber();
+  return isKnownToFit(choice.thenYield().getOperand(position), type) &&
+         isKnownToFit(choice.elseYield().getOperand(position), type);
+}
+
+/// For a trial only: takes a carried tensor to have the static type of its
+/// init, in the body and after the loop. An unrealized cast remembers that
+/// type.
+static LogicalResult assumeCarriedType(scf::ForOp loop,
+                                       PatternRewriter &rewriter) {
+  for (OpOperand &init : loop.getInitArgsMutable()) {
+    Value source = getSharperSource(init.get());
+    Type type = init.get().getType();
+    if (!source || !isa<TensorType>(type))
+      continue;
+    for (Value carried : {Value(loop.getTiedLoopRegionIterArg(&init)),
+                          Value(loop.getTiedLoopResult(&init))}) {
+      rewriter.setInsertionPointAfterValue(carried);
+      Value sharp =
+          createShapeCast(rewriter, loop.getLoc(), source.getType(), carried);
+      rewriter.replaceAllUsesExcept(
+          carried, createShapeCast(rewriter, loop.getLoc(), type, sharp),
+          sharp.getDefiningOp());
+    }
+    rewriter.setInsertionPoint(loop);
+    auto assumed = UnrealizedConversionCastOp::create(rewriter, loop.getLoc(),
+                                                      type, source);
+    rewriter.modifyOpInPlace(loop, [&] { init.set(assumed.getResult(0)); });
+    return success();
+  }
+  return failure();
+}
+
+static bool mayBreakAssumedType(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  if (!loop)
+    return false;
+  for (auto [init, next] :
+       llvm::zip(loop.getInitArgs(), loop.getYieldedValues()))
+    if (auto assumed = init.getDefiningOp<UnrealizedConversionCastOp>();
+        assumed && assumed->getNumOperands() == 1 &&
+        isa<TensorType>(assumed.getOperand(0).getType()) &&
+        !isKnownToFit(next, assumed.getOperand(0).getType()))
+      return true;
+  return false;
+}
+
+/// MLIR's canonicalization gives a carried tensor the static size of its init,
+/// whatever the loop does with it.
+bool StaticShapes::survivesInLoops(Region &region) {
+  if (countOps(region, carriesCastTensor) == 0)
+    return true;
+  IRRewriter unheard(region.getContext());
+  if (!loopPatterns) {
+    RewritePatternSet all = collectPatterns(region.getContext());
+    all.add(assumeCarriedType);
+    addCanonicalizations<scf::ForallOp>(all);
+    loopPatterns.emplace(std::move(all));
+  }
+  OwningOpRef<Operation *> trial = copyForTrial(region.getParentOp());
+  Region &copy = trial.get()->getRegion(region.getRegionNumber());
+  return sharpen(unheard, copy, *loopPatterns) &&
+         countOps(copy, mayBreakAssumedType) == 0;
+}
+
+LogicalResult StaticShapes::propagate(RewriterBase &rewriter, Region &region) {
+  if (!patterns)
+    patterns.emplace(collectPatterns(rewriter.getContext()));
+  return success(sharpen(rewriter, region, *patterns) &&
+                 survivesInLoops(region));
 }
 
 static bool mayDecideSize(ValueRange constants) {
@@ -308,27 +399,13 @@ bool StaticShapes::admits(Operation *holder, ValueRange constants) {
     for (Operation *user : constant.getUsers())
       if (!user->hasTrait<OpTrait::Elementwise>())
         users.insert(user);
-  if (!areValid(users.getArrayRef()))
+  if (!llvm::all_of(users, isValid))
     return false;
   if (!mayDecideSize(constants))
     return true;
-
-  // The trial is gone again before anyone looks, so no listener hears of it.
   IRRewriter unheard(holder->getContext());
-  if (holder->getBlock())
-    unheard.setInsertionPointAfter(holder);
-  OwningOpRef<Operation *> trial = unheard.clone(*holder);
-  if (failed(propagate(unheard, trial.get()->getRegion(0))))
-    return false;
-  // MLIR's lowerings take slices, and no slice of a static size of 0 verifies.
-  return llvm::none_of(
-             constants,
-             [](Value constant) { return matchPattern(constant, m_Zero()); }) ||
-         !trial.get()
-              ->walk([](Operation *op) {
-                return WalkResult(failure(hasResultWithSize(op, 0)));
-              })
-              .wasInterrupted();
+  OwningOpRef<Operation *> trial = copyForTrial(holder);
+  return succeeded(propagate(unheard, trial.get()->getRegion(0)));
 }
 
 } // namespace tenon

@@ -17,7 +17,8 @@ mlir::Value createShapeCast(mlir::OpBuilder &builder, mlir::Location location,
 class StaticShapes {
 public:
   /// Fails if the sizes contradict each other, which they can in code that
-  /// never runs with them. `region` is then fit only to be erased.
+  /// never runs with them, or if one is 0. `region` is then fit only to be
+  /// erased.
   mlir::LogicalResult propagate(mlir::RewriterBase &rewriter,
                                 mlir::Region &region);
 
@@ -26,7 +27,9 @@ public:
   bool admits(mlir::Operation *holder, mlir::ValueRange constants);
 
 private:
-  std::optional<mlir::FrozenRewritePatternSet> patterns;
+  bool survivesInLoops(mlir::Region &region);
+
+  std::optional<mlir::FrozenRewritePatternSet> patterns, loopPatterns;
 };
 
 } // namespace tenon
