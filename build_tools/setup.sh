@@ -13,8 +13,17 @@ die() {
   exit 1
 }
 
+# confirm_removal REMOVED PACKAGE...: apt would remove the first to install the others.
+confirm_removal() {
+  local removed=$1 answer
+  shift
+  [[ -t 0 ]] || die "installing $* would remove $removed; if you agree, run: apt-get install $*"
+  read -r -p "tenon: installing $* would remove $removed. Go on? [y/N] " answer || true
+  [[ $answer == [yY]* ]] || die "nothing was installed or removed"
+}
+
 need_debian_packages() {
-  local package missing=() as_root=()
+  local package plan action removed=() missing=() as_root=()
   command -v dpkg-query >/dev/null || {
     say "not on Debian, so assuming that these are installed: $*"
     return
@@ -29,6 +38,12 @@ need_debian_packages() {
   fi
   say "installing with apt: ${missing[*]}"
   "${as_root[@]}" apt-get update -qq >&2
+  # Debian's versions of libomp-dev conflict with each other.
+  plan=$(apt-get install --simulate --no-install-recommends "${missing[@]}")
+  while read -r action package _; do
+    [[ $action != Remv ]] || removed+=("$package")
+  done <<<"$plan"
+  ((${#removed[@]} == 0)) || confirm_removal "${removed[*]}" "${missing[@]}"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
