@@ -26,6 +26,8 @@ REQUIRED = {
 }
 # These only prepare bufferization and lowering, which the random programs get from stock passes.
 NOT_FUZZED = {
+    "check_arguments",
+    "record_equal_sizes",
     "protect_arguments",
     "copy_strided_views",
     "release_handles",

@@ -1,5 +1,7 @@
 #include "tenon/transform_ops/cpu/Rooms.h"
+#include "tenon/transform_ops/cpu/lowering/abi/CheckArguments.h"
 #include "tenon/transform_ops/cpu/lowering/abi/MatchTarget.h"
+#include "tenon/transform_ops/cpu/lowering/abi/RecordEqualSizes.h"
 
 #define GET_OP_CLASSES
 #include "tenon/transform_ops/cpu/lowering/abi/AbiOps.h.inc"

@@ -30,3 +30,94 @@ defm MatchTarget : Tenon_Matcher<"target",
   produced = [Tenon_Param<"vector_bytes", "The size of a vector register.">,
               Tenon_Param<"vector_registers", "How many of them there are.">,
               Tenon_Param<"has_fma", "Whether a fused multiply and add is one instruction.">]>;
+
+defm RecordEqualSizes : Tenon_Rewrite<"record_equal_sizes", "record equal sizes",
+    "Notes which dynamic sizes of a function's arguments must be equal", [{
+    A matmul of two `?x?` arguments is undefined unless their inner sizes agree. Once
+    the matmul is tiled, nothing shows that any more. This op writes such needs in the
+    attribute `tenon.equal_sizes`, from which `check_arguments` later makes tests. The
+    symbols of that map are the arguments' dynamic sizes, in order, and its results are
+    equal in pairs. What the attribute already holds is kept.
+
+    ```mlir before
+    func.func @f(%a: tensor<?x?xf32>, %b: tensor<?x8xf32>, %c: tensor<4x8xf32>) -> tensor<4x8xf32> {
+      %r = linalg.matmul ins(%a, %b : tensor<?x?xf32>, tensor<?x8xf32>)
+          outs(%c : tensor<4x8xf32>) -> tensor<4x8xf32>
+      return %r : tensor<4x8xf32>
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.record_equal_sizes %root {within} : !any
+    ```
+
+    ```mlir after
+    func.func @f(%a: tensor<?x?xf32>, %b: tensor<?x8xf32>, %c: tensor<4x8xf32>) -> tensor<4x8xf32>
+        attributes {tenon.equal_sizes = affine_map<()[s0, s1, s2] -> (s2, s1, s0, 4)>} {
+      %r = linalg.matmul ins(%a, %b : tensor<?x?xf32>, tensor<?x8xf32>)
+          outs(%c : tensor<4x8xf32>) -> tensor<4x8xf32>
+      return %r : tensor<4x8xf32>
+    }
+    ```
+
+    It looks at the linalg, elementwise, reshaping and copying ops that are sure to run:
+    those in the first block, in the functions called from there, and in loops with
+    constant bounds. It refuses anything but a public `func.func` with a body. It
+    consumes no handle.
+  }], erasesTarget = false>;
+
+defm CheckArguments : Tenon_Rewrite<"check_arguments", "check arguments",
+    "Stops a call whose sizes or strides contradict the function", [{
+    Compiled code takes static sizes and strides from the types, whatever the caller's
+    descriptors say. This op makes a public function start with a call that compares
+    them, and the sizes that `record_equal_sizes` noted. At a difference, it prints a
+    line such as `error: @f: arg0.strides[0] is 8, but must be 4` to the standard error
+    and aborts. A dimension of one element may have any stride, and a memref with no
+    elements any strides and offset.
+
+    ```mlir before
+    func.func @f(%x: memref<f32>) {
+      return
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.check_arguments %root {within} : !any
+    ```
+
+    ```mlir after
+    func.func @f(%x: memref<f32>) {
+      %loose = memref.cast %x : memref<f32> to memref<f32, strided<[], offset: ?>>
+      call @f.check(%loose) : (memref<f32, strided<[], offset: ?>>) -> ()
+      return
+    }
+    llvm.mlir.global private constant @f.faults("error: @f: arg0.offset is %lld, but must be %lld\0A\00")
+    llvm.func @dprintf(i32, !llvm.ptr, ...) -> i32
+    llvm.func @abort()
+    func.func private @f.check(%x: memref<f32, strided<[], offset: ?>>)
+        attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
+      %base, %offset = memref.extract_strided_metadata %x : memref<f32, strided<[], offset: ?>> -> memref<f32>, index
+      %c0 = arith.constant 0 : index
+      %wrong = arith.cmpi ne, %offset, %c0 : index
+      %start = arith.constant 0 : index
+      cf.cond_br %wrong, ^stop(%start, %offset, %c0 : index, index, index), ^done
+    ^done:
+      return
+    ^stop(%message: index, %got: index, %wanted: index):
+      %0 = arith.index_cast %message : index to i64
+      %1 = arith.index_cast %got : index to i64
+      %2 = arith.index_cast %wanted : index to i64
+      %faults = llvm.mlir.addressof @f.faults : !llvm.ptr
+      %format = llvm.getelementptr %faults[%0] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+      %stream = arith.constant 2 : i32
+      %3 = llvm.call @dprintf(%stream, %format, %1, %2) vararg(!llvm.func<i32 (i32, ptr, ...)>)
+          : (i32, !llvm.ptr, i64, i64) -> i32
+      llvm.call @abort() : () -> ()
+      llvm.unreachable
+    }
+    ```
+
+    Apply it last before the conversion to LLVM, since inlining would fold the tests
+    away. It refuses a function that still takes a tensor or a memref with no strides,
+    and a module that has a `dprintf` or an `abort` of its own. It consumes no handle.
+  }], erasesTarget = false>;

@@ -1,0 +1,29 @@
+// Stops a call whose memref descriptors contradict the function.
+
+#ifndef TENON_TRANSFORM_OPS_CPU_LOWERING_ABI_CHECKARGUMENTS_H
+#define TENON_TRANSFORM_OPS_CPU_LOWERING_ABI_CHECKARGUMENTS_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "tenon/interfaces/Rule.h"
+
+namespace tenon {
+
+class CheckArguments : public Rule {
+public:
+  using Rule::Rule;
+
+  struct Plan {
+    mlir::func::FuncOp function;
+  };
+
+  bool isCandidate(mlir::Operation *op, const Options &);
+  Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
+  void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &);
+
+private:
+  mlir::SymbolTableCollection symbols;
+};
+
+} // namespace tenon
+
+#endif // TENON_TRANSFORM_OPS_CPU_LOWERING_ABI_CHECKARGUMENTS_H
