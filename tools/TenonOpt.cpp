@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
+#include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -13,6 +14,7 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/ToolOutputFile.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 
@@ -66,6 +68,17 @@ class StrategyLoader : public PassInstrumentation {
   bool isLoaded = false;
 };
 
+/// Lives as long as the pipeline, whose passes read scripts and patterns.
+struct ByteOrderMarkExplainer : PassInstrumentation {
+  explicit ByteOrderMarkExplainer(MLIRContext *context)
+      : handler(context, [](Diagnostic &diagnostic) {
+          tenon::tools::explainByteOrderMark(diagnostic);
+          return failure();
+        }) {}
+
+  ScopedDiagnosticHandler handler;
+};
+
 } // namespace
 
 int main(int argc, char **argv) {
@@ -84,6 +97,8 @@ int main(int argc, char **argv) {
   MlirOptMainConfig config = flags;
   config.setPassPipelineSetupFn([&](PassManager &manager) {
     manager.addInstrumentation(std::make_unique<StrategyLoader>());
+    manager.addInstrumentation(
+        std::make_unique<ByteOrderMarkExplainer>(manager.getContext()));
     return flags.setupPassPipeline(manager);
   });
 
@@ -92,6 +107,12 @@ int main(int argc, char **argv) {
   auto output = input ? openOutputFile(outputPath, &error) : nullptr;
   if (!output) {
     llvm::errs() << error << "\n";
+    return EXIT_FAILURE;
+  }
+  if (llvm::Error marked =
+          tenon::tools::checkByteOrderMark(inputPath, input->getBuffer())) {
+    llvm::WithColor::error(llvm::errs(), "tenon-opt")
+        << toString(std::move(marked)) << "\n";
     return EXIT_FAILURE;
   }
   if (failed(MlirOptMain(output->os(), std::move(input), registry, config)))

@@ -77,10 +77,12 @@ MLIR_TOOLS = [
 
 LLVM_LIBRARIES = [
     "AllTargetsCodeGens",
+    "Analysis",
     "Core",
     "MC",
     "OrcJIT",
     "Support",
     "Target",
     "TargetParser",
+    "TransformUtils",
 ]

@@ -1,5 +1,6 @@
 #include "tenon/tools/run/Compiler.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/IR/Verifier.h"
@@ -43,6 +44,10 @@ Compiler::Compiler()
       diagnostics(quotedFiles, &context) {
   context.printOpOnDiagnostic(false);
   quotedFiles.setDiagHandler(printDiagnostic);
+  context.getDiagEngine().registerHandler([](Diagnostic &diagnostic) {
+    explainByteOrderMark(diagnostic);
+    return failure();
+  });
 }
 
 Error Compiler::enableRemarks() {
@@ -62,12 +67,18 @@ readAligned(StringRef path) {
   auto file = readFile(path);
   if (!file)
     return file.takeError();
+  if (Error error = checkByteOrderMark(path, (*file)->getBuffer()))
+    return error;
+  StringRef contents = (*file)->getBuffer();
+  if (!isBytecode(**file) ||
+      llvm::isAddrAligned(llvm::Align(64), contents.data()))
+    return file;
   auto aligned = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
       (*file)->getBufferSize(), (*file)->getBufferIdentifier(),
       llvm::Align(64));
   if (!aligned)
     return makeError("'{0}' does not fit in memory", path);
-  llvm::copy((*file)->getBuffer(), aligned->getBufferStart());
+  llvm::copy(contents, aligned->getBufferStart());
   return aligned;
 }
 

@@ -14,12 +14,13 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace tenon::tools {
 
-Expected<Artifact> Artifact::get(StringRef path, const Target &target) {
+Expected<Artifact> Artifact::get(StringRef path) {
   static constexpr StringLiteral extensions[] = {".mlir", ".ll", ".s", ".o",
                                                  ".so"};
   auto *extension = find(extensions, sys::path::extension(path));
@@ -27,11 +28,7 @@ Expected<Artifact> Artifact::get(StringRef path, const Target &target) {
     return makeError("cannot tell what to emit as '{0}': end it in .so, .o, "
                      ".s, .ll or .mlir",
                      path);
-  auto kind = Kind(extension - extensions);
-  if (kind == SharedLibrary && !target.isNative())
-    return makeError("cannot link '{0}' for another machine; emit an object",
-                     path);
-  return Artifact{kind, path.str()};
+  return Artifact{Kind(extension - extensions), path.str()};
 }
 
 std::string Artifact::getHeaderPath() const {
@@ -54,9 +51,6 @@ static Error exportCInterfaces(Module &module, ArrayRef<Prototype> functions) {
     if (wrapper->getName() != name)
       return makeError("@{0} would be exported as '{1}', which is taken",
                        function.name, name);
-    // C expects all of a bool's byte to be defined.
-    if (wrapper->getReturnType()->isIntegerTy(1))
-      wrapper->addRetAttr(Attribute::ZExt);
     exported.insert(wrapper);
   }
   internalizeModule(module, [&](const GlobalValue &value) {
@@ -66,7 +60,8 @@ static Error exportCInterfaces(Module &module, ArrayRef<Prototype> functions) {
 }
 
 static Error linkSharedLibrary(StringRef code, StringRef path,
-                               ArrayRef<std::string> libraries) {
+                               ArrayRef<std::string> libraries,
+                               bool mustResolveAll) {
   std::string compiler = sys::Process::GetEnv("CC").value_or("cc");
   ErrorOr<std::string> program = sys::findProgramByName(compiler);
   if (!program)
@@ -95,6 +90,8 @@ static Error linkSharedLibrary(StringRef code, StringRef path,
     command.append({library, "-Xlinker", "-rpath", "-Xlinker",
                     sys::path::parent_path(library)});
   command.push_back("-lm");
+  if (mustResolveAll)
+    command.push_back("-Wl,-z,defs");
   if (sys::ExecuteAndWait(*program, command) != 0)
     return makeError("'{0}' failed to link '{1}'", compiler, path);
   if (std::error_code error = sys::fs::rename(linked, path))
@@ -102,15 +99,39 @@ static Error linkSharedLibrary(StringRef code, StringRef path,
   return Error::success();
 }
 
-Error Artifact::emit(mlir::ModuleOp lowered, ArrayRef<Prototype> functions,
-                     const Target &target,
-                     ArrayRef<std::string> libraries) const {
-  Activity activity("generating '" + path + "'");
+/// Leaves `module` fit for nothing else.
+static Error writeCode(const Emission &emission, const Artifact &artifact,
+                       Module &module, TargetMachine &machine) {
+  bool usesExternals = any_of(emission.externals, [&](StringRef name) {
+    return module.getNamedValue(name) ||
+           module.getNamedValue((cInterfacePrefix + name).str());
+  });
+  SmallString<0> code;
+  {
+    raw_svector_ostream stream(code);
+    legacy::PassManager passes;
+    if (machine.addPassesToEmitFile(passes, stream, nullptr,
+                                    artifact.kind == Artifact::Assembly
+                                        ? CodeGenFileType::AssemblyFile
+                                        : CodeGenFileType::ObjectFile))
+      return makeError("the target cannot produce '{0}'", artifact.path);
+    passes.run(module);
+  }
+  if (artifact.kind == Artifact::SharedLibrary)
+    return linkSharedLibrary(code, artifact.path, emission.libraries,
+                             /*mustResolveAll=*/!usesExternals);
+  return writeFile(artifact.path, [&](raw_ostream &os) { os << code; });
+}
+
+Error Emission::write(ArrayRef<Artifact> artifacts) const {
+  Activity activity("generating code");
   for (const Prototype &function : functions)
     if (Error error = function.checkLowered(lowered))
       return error;
-  std::string header, headerPath = getHeaderPath();
-  if (!headerPath.empty())
+  std::string header;
+  if (any_of(artifacts, [](const Artifact &artifact) {
+        return !artifact.getHeaderPath().empty();
+      }))
     if (Error error = makeCHeader(functions).moveInto(header))
       return error;
 
@@ -125,26 +146,22 @@ Error Artifact::emit(mlir::ModuleOp lowered, ArrayRef<Prototype> functions,
   if (Error error =
           mlir::makeOptimizingTransformer(3, 0, machine.get())(module.get()))
     return error;
-  if (kind == LLVMIR)
-    return writeFile(path, [&](raw_ostream &os) { os << *module; });
 
-  SmallString<0> code;
-  {
-    raw_svector_ostream stream(code);
-    legacy::PassManager passes;
-    if (machine->addPassesToEmitFile(passes, stream, nullptr,
-                                     kind == Assembly
-                                         ? CodeGenFileType::AssemblyFile
-                                         : CodeGenFileType::ObjectFile))
-      return makeError("the target cannot produce '{0}'", path);
-    passes.run(*module);
+  for (const Artifact &artifact : artifacts) {
+    Activity writing("generating '" + artifact.path + "'");
+    std::unique_ptr<Module> own = &artifact == &artifacts.back()
+                                      ? std::move(module)
+                                      : CloneModule(*module);
+    if (Error error =
+            artifact.kind == Artifact::LLVMIR
+                ? writeFile(artifact.path, [&](raw_ostream &os) { os << *own; })
+                : writeCode(*this, artifact, *own, *machine))
+      return error;
+    if (std::string path = artifact.getHeaderPath(); !path.empty())
+      if (Error error = writeFile(path, [&](raw_ostream &os) { os << header; }))
+        return error;
   }
-  Error error = kind == SharedLibrary
-                    ? linkSharedLibrary(code, path, libraries)
-                    : writeFile(path, [&](raw_ostream &os) { os << code; });
-  if (error || headerPath.empty())
-    return error;
-  return writeFile(headerPath, [&](raw_ostream &os) { os << header; });
+  return Error::success();
 }
 
 } // namespace tenon::tools

@@ -13,20 +13,29 @@ struct Artifact {
   enum Kind { TransformedIR, LLVMIR, Assembly, Object, SharedLibrary };
 
   /// The extension gives the kind.
-  static llvm::Expected<Artifact> get(llvm::StringRef path,
-                                      const Target &target);
+  static llvm::Expected<Artifact> get(llvm::StringRef path);
 
   /// Empty for the kinds that get no C header.
   std::string getHeaderPath() const;
 
-  /// Writes any kind but `TransformedIR`. The C interfaces of `functions` are
-  /// all that it exports. A shared library is linked with `libraries`.
-  llvm::Error emit(mlir::ModuleOp lowered, llvm::ArrayRef<Prototype> functions,
-                   const Target &target,
-                   llvm::ArrayRef<std::string> libraries) const;
-
   Kind kind;
   std::string path;
+};
+
+/// What all the artifacts of a model are made from.
+struct Emission {
+  /// Writes any kinds but `TransformedIR`.
+  llvm::Error write(llvm::ArrayRef<Artifact> artifacts) const;
+
+  mlir::ModuleOp lowered;
+  /// Their C interfaces are all that is exported.
+  llvm::ArrayRef<Prototype> functions;
+  const Target &target;
+  /// What a shared library is linked with.
+  llvm::ArrayRef<std::string> libraries;
+  /// The symbols that the model declares but doesn't define. A library may
+  /// leave these to the program that loads it, and no others.
+  llvm::ArrayRef<std::string> externals;
 };
 
 } // namespace tenon::tools

@@ -1,5 +1,7 @@
 #include "tenon/tools/run/Job.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Builders.h"
 #include "tenon/tools/arrays/Error.h"
 #include "tenon/tools/arrays/File.h"
@@ -9,6 +11,7 @@
 #include "tenon/tools/run/Call.h"
 #include "tenon/tools/run/Compiler.h"
 #include "tenon/tools/run/Emit.h"
+#include "tenon/tools/run/NarrowIntegers.h"
 #include "tenon/tools/run/Reference.h"
 #include "tenon/tools/run/Shapes.h"
 #include "llvm/Support/FileSystem.h"
@@ -26,18 +29,27 @@ namespace {
 constexpr StringLiteral lowerTosa = "tenon_lower_tosa";
 constexpr StringLiteral lowerToLLVM = "tenon_lower_to_llvm";
 
+bool isExternal(SymbolOpInterface symbol) {
+  if (auto global = dyn_cast<memref::GlobalOp>(*symbol))
+    return global.isExternal();
+  if (auto global = dyn_cast<LLVM::GlobalOp>(*symbol))
+    return !global.getValue() && !global.getInitializerBlock();
+  auto function = dyn_cast<FunctionOpInterface>(*symbol);
+  return function && function.isExternal();
+}
+
 /// The stages of a job. Whatever can be refused is refused before compiling.
 class Stages {
 public:
-  Stages(const Job &job, const Target &target)
-      : job(job), target(target), runs(job.emitted.empty() || job.check ||
-                                       job.bench || !job.outputs.empty()) {}
+  explicit Stages(const Job &job)
+      : job(job), runs(job.emitted.empty() || job.check || job.bench ||
+                       !job.outputs.empty()) {}
 
   Expected<Report> run() {
-    report.cpu = target.getCpu();
     using Stage = Error (Stages::*)();
     const std::pair<bool, Stage> stages[] = {
-        {true, &Stages::checkPaths},     {true, &Stages::load},
+        {true, &Stages::readTarget},     {true, &Stages::checkPaths},
+        {true, &Stages::load},           {true, &Stages::chooseEmittedTarget},
         {runs, &Stages::makeInputs},     {runs, &Stages::checkShapes},
         {runs, &Stages::loadRuntime},    {job.check, &Stages::runReference},
         {true, &Stages::compile},        {runs, &Stages::runModel},
@@ -51,10 +63,33 @@ public:
   }
 
 private:
-  Error checkPaths() {
+  Error readTarget() {
+    if (Error error =
+            Target::get(job.targetTriple, job.targetCpu).moveInto(target))
+      return error;
     if (runs && !target.isNative())
       return makeError("code for '{0}' cannot run here; use --emit alone",
                        job.targetTriple);
+    return Error::success();
+  }
+
+  /// A model's own target decides the tuning and the emitted code, unless the
+  /// command line names one. It doesn't keep the model from running here.
+  Error chooseEmittedTarget() {
+    if (!job.targetTriple.empty() || !job.targetCpu.empty())
+      target.annotate(*model);
+    if (Error error = Target::find(*model).moveInto(emittedTarget))
+      return error;
+    report.cpu = (runs ? target : emittedTarget).getProcessor().cpu;
+    for (const Artifact &artifact : artifacts)
+      if (artifact.kind == Artifact::SharedLibrary && !emittedTarget.isNative())
+        return makeError(
+            "cannot link '{0}' for another machine; emit an object",
+            artifact.path);
+    return Error::success();
+  }
+
+  Error checkPaths() {
     SmallVector<std::string> read = {job.model}, written;
     for (const Job::Step &step : job.steps)
       read.push_back(step.script.value_or(""));
@@ -72,7 +107,7 @@ private:
         return makeError("--output takes @FILE.npy, - or _, not '{0}'", output);
     }
     for (const std::string &path : job.emitted) {
-      Expected<Artifact> artifact = Artifact::get(path, target);
+      Expected<Artifact> artifact = Artifact::get(path);
       if (!artifact)
         return artifact.takeError();
       written.append({path, artifact->getHeaderPath()});
@@ -194,16 +229,19 @@ private:
     if (job.remarks)
       if (Error error = compiler.enableRemarks())
         return error;
-    target.annotate(*model);
     for (transform::NamedSequenceOp sequence : sequences)
       if (Error error = compiler.apply(sequence, *model))
         return error;
     // Written now, since it is what explains a failure further on.
     for (const std::string &path : irPaths)
       if (Error error =
-              writeFile(path, [&](raw_ostream &os) { os << *model << "\n"; }))
+              writeFile(path, [&](raw_ostream &os) { model->print(os); }))
         return error;
 
+    for (auto symbol : model->getOps<SymbolOpInterface>())
+      if (isExternal(symbol))
+        externals.push_back(symbol.getName().str());
+    extendNarrowIntegers(*model, emittedTarget.getProcessor().triple);
     if (runs || !artifacts.empty())
       if (Error error = compiler.applyStrategy(lowerToLLVM, *model))
         return error;
@@ -247,10 +285,10 @@ private:
   }
 
   Error emit() {
-    for (const Artifact &artifact : artifacts)
-      if (Error error = artifact.emit(*model, exported, target, libraries))
-        return error;
-    return Error::success();
+    if (artifacts.empty())
+      return Error::success();
+    return Emission{*model, exported, emittedTarget, libraries, externals}
+        .write(artifacts);
   }
 
   Error deliverOutputs() {
@@ -286,11 +324,11 @@ private:
   }
 
   const Job &job;
-  const Target &target;
   const bool runs;
+  Target target, emittedTarget;
   Report report;
 
-  SmallVector<std::string> libraries;
+  SmallVector<std::string> libraries, externals;
   /// What `--emit` asks for: the transformed IR, and what needs the lowering.
   SmallVector<std::string> irPaths;
   SmallVector<Artifact> artifacts;
@@ -311,10 +349,7 @@ private:
 
 Expected<Report> Job::run() const {
   Activity activity("processing '" + model + "'");
-  Expected<Target> target = Target::get(targetTriple, targetCpu);
-  if (!target)
-    return target.takeError();
-  return Stages(*this, *target).run();
+  return Stages(*this).run();
 }
 
 } // namespace tenon::tools

@@ -1,11 +1,11 @@
-// The machine to compile for.
+// LLVM's back end for the processor to compile for.
 
 #ifndef TENON_TOOLS_RUN_TARGET_H
 #define TENON_TOOLS_RUN_TARGET_H
 
 #include "mlir/IR/BuiltinOps.h"
+#include "tenon/target/Processor.h"
 #include "llvm/Support/Error.h"
-#include "llvm/TargetParser/Triple.h"
 
 #include <memory>
 
@@ -20,28 +20,33 @@ namespace tenon::tools {
 
 class Target {
 public:
-  /// With neither a triple nor a CPU, this is the host.
+  /// With neither a triple nor a CPU, this is the host. A triple alone stands
+  /// for its baseline.
   static llvm::Expected<Target> get(llvm::StringRef triple,
                                     llvm::StringRef cpu);
 
+  /// The target that the model's attributes name, or else the host.
+  static llvm::Expected<Target> find(mlir::ModuleOp model);
+
   /// Whether the code is for this architecture and operating system.
   bool isNative() const;
-  llvm::StringRef getCpu() const { return cpu; }
+  const Processor &getProcessor() const { return processor; }
 
-  /// Records a target other than the host where the strategies look for it.
+  /// Records the target where the strategies look for it.
   void annotate(mlir::ModuleOp model) const;
 
   std::unique_ptr<llvm::TargetMachine> createMachine(bool forJit) const;
 
-  /// Turns the LLVM dialect into LLVM IR for this target.
+  /// Turns the LLVM dialect into LLVM IR whose functions name this processor,
+  /// and probe their stack.
   llvm::Expected<std::unique_ptr<llvm::Module>>
   translate(mlir::ModuleOp lowered, llvm::LLVMContext &context) const;
 
 private:
   const llvm::Target *backend = nullptr;
-  llvm::Triple triple;
-  std::string cpu, features;
-  bool isHost = true;
+  Processor processor;
+  /// What the back end can't tell from the processor's name.
+  std::string features, abi;
 };
 
 /// The path of a library that is installed with MLIR, such as `libomp.so`.
