@@ -4,6 +4,13 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @tenon_bufferize(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_tosa(!any {transform.readonly})
 
+  // The outermost parallel loops on buffers become OpenMP's. No result changes, so
+  // a sum of floats stays on one thread.
+  transform.named_sequence @tenon_lower_threads(%root: !any {transform.readonly}) {
+    transform.tenon.lower_to_openmp %root {within, skip_refused} : !any
+    transform.yield
+  }
+
   // Lowers a module to what `mlir-translate` takes. It optimizes nothing, and
   // takes any mix of tensors, buffers, loops and vectors.
   transform.named_sequence @tenon_lower_to_llvm(%root: !any {transform.readonly}) {

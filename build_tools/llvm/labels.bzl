@@ -9,6 +9,7 @@ MLIR_LIBRARIES = [
     "ArithUtils",
     "BufferizationDialect",
     "BytecodeReader",
+    "ComplexDialect",
     "ControlFlowDialect",
     "DialectUtils",
     "FuncDialect",

@@ -1,4 +1,4 @@
-// RUN: tenon-opt %s --transform-preload-library=transform-library-paths=%S/Inputs/math_scripts.mlir \
+// RUN: tenon-opt %s --transform-preload-library=transform-library-paths=%S/Inputs/lowering_scripts.mlir \
 // RUN:   --transform-interpreter=entry-point=approximate --verify-diagnostics=only-expected | FileCheck %s
 // RUN: %{contract} %s approximate_math ''
 // RUN: %{python} %S/Inputs/math_sweep.py %t haswell 16411

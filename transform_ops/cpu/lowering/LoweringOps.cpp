@@ -1,5 +1,6 @@
 #include "tenon/transform_ops/cpu/Rooms.h"
 #include "tenon/transform_ops/cpu/lowering/FlattenAllocaScope.h"
+#include "tenon/transform_ops/cpu/lowering/LowerToOpenMp.h"
 #include "tenon/transform_ops/cpu/lowering/ReleaseHandles.h"
 #include "tenon/transform_ops/cpu/lowering/SerializeForall.h"
 #include "tenon/transform_ops/cpu/lowering/StoreAsBytes.h"

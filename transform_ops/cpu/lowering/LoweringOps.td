@@ -63,6 +63,55 @@ defm SerializeForall : Tenon_Rewrite<"serialize_forall", "serialize",
   options = (ins Tenon_Option<I64Attr, "The most ops that the loop may run; 100,000 by default.">:$max_ops),
   produced = [Tenon_Handle<"loop", "The outermost `scf.for`.">]>;
 
+defm LowerToOpenMp : Tenon_Rewrite<"lower_to_openmp", "lower to OpenMP",
+    "Shares a parallel loop's iterations among threads", [{
+    An `scf.forall` or `scf.parallel` on buffers becomes one OpenMP loop with a static
+    schedule: each thread gets one stretch of the iterations, in row-major order.
+
+    A loop with reductions is cut into at most 64 runs. Each run is reduced in order, and
+    then their results are, so the result doesn't depend on the number of threads.
+
+    ```mlir before
+    func.func @f(%m: memref<4xf32>, %v: f32) {
+      scf.forall (%i) in (4) {
+        memref.store %v, %m[%i] : memref<4xf32>
+      }
+      return
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.lower_to_openmp %root {within} : !any
+    transform.apply_dce to %root : !any
+    transform.apply_cse to %root : !any
+    ```
+
+    ```mlir after
+    func.func @f(%m: memref<4xf32>, %v: f32) {
+      %c4 = arith.constant 4 : index
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      omp.parallel {
+        omp.wsloop nowait schedule(static) {
+          omp.loop_nest (%i) : index = (%c0) to (%c4) step (%c1) {
+            memref.alloca_scope {
+              memref.store %v, %m[%i] : memref<4xf32>
+            }
+            omp.yield
+          }
+        }
+        omp.terminator
+      }
+      return
+    }
+    ```
+
+    It refuses a loop inside an `omp.parallel`, and a reduction that is not one sum, product,
+    minimum, maximum or bitwise op. Such a loop stays on one thread. It is safe as a
+    `foreach_match` action.
+  }], erasesTarget = true,
+  options = (ins Tenon_Flag<"Also takes reductions by `addf`, `mulf`, `maxnumf` and `minnumf`, whose results can depend on the order.">:$reassociate)>;
+
 defm FlattenAllocaScope : Tenon_Rewrite<"flatten_alloca_scope", "flatten",
     "Replaces a `memref.alloca_scope` by a save and a restore of the stack", [{
     MLIR cannot lower a scope that holds a loop or a branch, and

@@ -24,7 +24,7 @@ for n in (-64, -3, -2, -1, 0, 1, 2, 3, 4, 5, 63):
         f"pow(x, {n})",
     )
 
-SCRIPTS = Path(__file__).with_name("math_scripts.mlir")
+SCRIPTS = Path(__file__).with_name("lowering_scripts.mlir")
 
 
 def define(name, body, type):
