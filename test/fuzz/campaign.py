@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from aim.choice import choose_step
 from generate.programs import generate
@@ -14,6 +15,8 @@ from steps import Outcome, Step, apply, normalize
 
 Work = tuple[Program, Step]
 STEPS_PER_PROGRAM = 3
+# -O0 keeps a wrongly hoisted trap, and -O2 acts on a false promise to LLVM.
+LEVELS = ("-O0", "-O2")
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,9 @@ def rewrite(work: Sequence[Work]) -> list[Outcome | Problem]:
 
 def compare(pairs: Sequence[tuple[Program, Program]]) -> list[Problem | None]:
     before = each(run, [pair[0] for pair in pairs], "the input does not run")
-    after = each(run, [pair[1] for pair in pairs], "the output traps or cannot be lowered")
+    after = each(
+        partial(run, levels=LEVELS), [pair[1] for pair in pairs], "the output traps or cannot be lowered"
+    )
     problems: list[Problem | None] = []
     for old, new in zip(before, after, strict=True):
         if isinstance(old, Problem):
@@ -88,7 +93,12 @@ def compare(pairs: Sequence[tuple[Program, Program]]) -> list[Problem | None]:
         elif isinstance(new, Problem):
             problems.append(new)
         else:
-            problems.append(None if old == new else Problem("the output differs", f"before:{old}after:{new}"))
+            wrong = (
+                Problem(f"the output differs at {level}", f"before:{old[0]}after:{output}")
+                for level, output in zip(LEVELS, new, strict=True)
+                if output != old[0]
+            )
+            problems.append(next(wrong, None))
     return problems
 
 

@@ -106,6 +106,14 @@ def renumber(body: str) -> str:
     return re.sub(r"%\w+", lambda name: names.setdefault(name[0], f"%{len(names)}"), body)
 
 
+def number_distinct(body: str) -> str:
+    """The printer counts distinct attributes through the whole batch."""
+    numbers: dict[str, int] = {}
+    return re.sub(
+        r"distinct\[\d+\]", lambda old: f"distinct[{numbers.setdefault(old[0], len(numbers))}]", body
+    )
+
+
 def split(printed: str) -> list[tuple[Program, str]]:
     """Undoes `join`. Each program comes with the attributes of its module."""
     aliases = dict(ALIAS.findall(printed))
@@ -114,5 +122,5 @@ def split(printed: str) -> list[tuple[Program, str]]:
     for body, attributes in MODULE.findall(printed):
         inlined = re.sub(r"#(?:map|set)\d*\b", lambda alias: aliases[alias[0]], body)
         used = tuple((name, blobs[name]) for name in re.findall(r"dense_resource<(\w+)>", body))
-        programs.append((Program(renumber(inlined), used), attributes))
+        programs.append((Program(renumber(number_distinct(inlined)), used), attributes))
     return programs

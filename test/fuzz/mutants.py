@@ -50,6 +50,15 @@ MUTANTS = [
         "specialize",
         "outline",
     ),
+    Mutant(
+        "separate-storage",
+        "transform_ops/specialize/SplitOnDisjoint.cpp",
+        "  SmallVector<Attribute> tags;\n",
+        "  SmallVector<Attribute> tags;\n"
+        "  memref::DistinctObjectsOp::create(rewriter, guard.getLoc(), plan.tested);\n",
+        "overlaps",
+        "split_on_disjoint",
+    ),
     never(
         "zero-divisor",
         "analysis/safety/Speculation.cpp",

@@ -74,11 +74,16 @@ def lower(module: str, seconds: int) -> str:
     return tool("mlir-translate", "--mlir-to-llvmir", text=lowered)
 
 
-def run(programs: Sequence[Program]) -> list[str]:
-    """What each program prints. Raises ToolError if one traps or cannot be lowered."""
+def run(programs: Sequence[Program], levels: Sequence[str] = ("-O0",)) -> list[tuple[str, ...]]:
+    """What each program prints at each level. Raises ToolError if one traps or cannot be lowered."""
     libraries = [str(RUNTIME[0]), f"-Wl,-rpath,{RUNTIME[0].parent}", "-lm"]
+    lowered = lower(link(programs), 3 + len(programs) // 5)
+    outputs = []
     with tempfile.TemporaryDirectory() as folder:
-        # mlir-runner's code generator always optimizes, which is slower and can sink a hoisted division.
-        compile = ["clang", "-O0", "-w", "-fuse-ld=lld", "-xir", "-", "-xnone", *libraries]
-        tool(*compile, "-o", f"{folder}/batch", text=lower(link(programs), 3 + len(programs) // 5))
-        return capped(f"{folder}/batch", text="", seconds=1 + len(programs) // 50).split(SEPARATOR)[:-1]
+        for level in levels:
+            # mlir-runner's code generator always optimizes, which is slower and can sink a hoisted division.
+            compile = ["clang", level, "-w", "-fuse-ld=lld", "-xir", "-", "-xnone", *libraries]
+            tool(*compile, "-o", f"{folder}/batch", text=lowered)
+            printed = capped(f"{folder}/batch", text="", seconds=1 + len(programs) // 50)
+            outputs.append(printed.split(SEPARATOR)[:-1])
+    return list(zip(*outputs, strict=True))

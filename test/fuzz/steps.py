@@ -1,6 +1,7 @@
 """Applies one step to each program of a batch, in one run of tenon-opt."""
 
 import tempfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,12 +26,17 @@ class Step:
     params: tuple[tuple[str, tuple[str, ...]], ...] = ()
     # Aims at this result of the target, not at the op.
     result: int | None = None
+    # Aims at each op of this name that the matcher accepts, as a `foreach_match` action.
+    action_on: str = ""
 
     def is_strategy(self) -> bool:
         return self.name.startswith("tenon_")
 
+    def tag(self) -> str:
+        return f"step{zlib.crc32(repr(self).encode())}"
+
     def may_refuse(self) -> bool:
-        return not self.is_strategy() and "skip_refused" not in self.options
+        return not self.is_strategy() and not self.action_on and "skip_refused" not in self.options
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,12 @@ def invocation(step: Step, op_count: int, prefix: str = "") -> str:
     """The transform ops that apply `step` to `%root`."""
     if step.is_strategy():
         return f"transform.include @{step.name} failures(propagate) (%root) : ({ANY}) -> ()"
+    if step.action_on:
+        return (
+            f'%functions = transform.structured.match ops{{["func.func"]}} in %root : ({ANY}) -> {ANY}\n'
+            f"transform.foreach_match in %functions @{step.tag()}_fits -> @{step.tag()}_act"
+            f" : ({ANY}) -> {ANY}"
+        )
     lines, target, types = [], "%root", [ANY] * (1 + len(step.handles))
     if step.targets == () or step.params:
         lines.append(
@@ -94,11 +106,27 @@ def sequence(name: str, body: str) -> str:
     return f"{head} {{\n{body}\ntransform.yield\n}}\n"
 
 
+def action(step: Step) -> str:
+    """The two sequences of its `foreach_match`."""
+    call = f"{step.name} %op {{{step.options}}} : {ANY}"
+    return f"""transform.named_sequence @{step.tag()}_fits(%op: {ANY} {{transform.readonly}}) -> {ANY} {{
+        transform.match.operation_name %op ["{step.action_on}"] : {ANY}
+        transform.tenon.match.{call}
+        transform.yield %op : {ANY}
+    }}
+    transform.named_sequence @{step.tag()}_act(%op: {ANY} {{transform.consumed}}) {{
+        transform.tenon.{call}
+        transform.yield
+    }}
+    """
+
+
 def library(steps: Sequence[Step], sequences: str) -> str:
     strategies = sorted({step.name for step in steps if step.is_strategy()})
     declarations = "".join(
         f"transform.named_sequence private @{name}({ANY} {{transform.readonly}})\n" for name in strategies
     )
+    sequences += "".join(action(step) for step in dict.fromkeys(steps) if step.action_on)
     header = f"{ANY} = !transform.any_op\nmodule attributes {{transform.with_named_sequence}}"
     return f"{header} {{\n{declarations}{sequences}}}\n"
 

@@ -57,6 +57,10 @@ def choose_step(
         # An op with regions has more that can go wrong.
         [target] = rng.choices(fitting, [4 if op.children else 1 for op in fitting])
         step = aim.finish(Step(aim.name, (target.position,)), target, rng)
+        # Splitting at every op of a kind would outgrow the time that a step has.
+        is_plain = not (step.handles or step.params or "constants" in step.options or "name" in step.options)
+        if is_plain and rng.random() < 0.08:
+            return replace(step, targets=None, action_on=target.name)
         luck = rng.random() if aim.spreads else 1
         if luck < 0.02:
             return replace(step, targets=(rng.choice(ops).position,))

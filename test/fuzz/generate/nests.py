@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from generate import branches, memory, scalars
-from generate.builder import Buffer, Builder, Index
+from generate.builder import Buffer, Builder, Index, memref
 from generate.loops import Body, Range, counted_loop, some_range
 from generate.memory import of_element
 from generate.subscripts import Subscript
@@ -109,6 +109,21 @@ def overlapping_nest(b: Builder) -> None:
     element = some_element(b)
     output = b.recent(of_element(b, element))
     map_nest(b, [None] * max(1, len(output.shape)), sources(b, element, output), output)
+
+
+def halves_nest(b: Builder) -> None:
+    """Reads one half of a buffer and writes the other, which is also read before and after."""
+    whole = b.rng.choice([buffer for buffer in b.scope.buffers if buffer.type == memref([24], "i32")])
+    halves = []
+    for offset in b.rng.sample([0, 12], 2):
+        type = memref([12], "i32", f"strided<[1], offset: {offset}>")
+        view = b.emit(f"memref.subview {whole.name}[{offset}][12][1] : {whole.type} to {type}")
+        halves.append(Buffer(view, (12,), "i32", type))
+    source, output = halves
+    watched = f"memref.load {output.name}[%k] : {output.type}"
+    before = b.emit(watched)
+    map_nest(b, [None], [source], output)
+    b.observe(b.emit(f"arith.subi {b.emit(watched)}, {before} : i32"), "i32")
 
 
 def produce(b: Builder, shape: Sequence[int], inputs: Sequence[Buffer], temporary: Buffer) -> None:

@@ -129,7 +129,7 @@ THEMES: dict[str, Callable[[random.Random], Program]] = {
     "fusion": Kernel([[nests.pipeline, nests.pipeline, nests.pipeline, nests.siblings]], ANYTHING),
     "nests": Kernel([[nests.array_nest]], ANYTHING),
     "unrolling": Kernel([[loops.loop, loops.loop, loops.narrow_loop, nests.array_nest]], ANYTHING),
-    "overlaps": Kernel([[nests.overlapping_nest]], ANYTHING),
+    "overlaps": Kernel([[nests.overlapping_nest, nests.overlapping_nest, nests.halves_nest]], ANYTHING),
     "threads": Kernel([[nests.shared_map], [nests.shared_map, anything]], ANYTHING),
     "patterns": Kernel([[idioms.idiom, idioms.idiom_in_loop], [idioms.idiom, anything]], ANYTHING),
     "transfers": Kernel([[transfers.some_transfer, transfers.transfer_in_loop]], ANYTHING),
