@@ -28,15 +28,56 @@ static const StrategyFile strategyFiles[] = {
 #include "tenon/strategies/Strategies.inc"
 };
 
-/// Goes by the text, since a file parses only where all its ops are registered.
-/// A file that just declares a strategy says `private` before the name.
-static const StrategyFile *findDefinition(StringRef strategy) {
-  std::string header = ("transform.named_sequence @" + strategy + "(").str();
-  for (const StrategyFile &file : strategyFiles)
-    if (file.text.contains(header))
-      return &file;
-  return nullptr;
-}
+namespace {
+
+/// Finds strategies by their symbols. It passes over a file that doesn't parse,
+/// since a host may register only the ops of the strategies that it uses.
+class StrategyFinder {
+public:
+  explicit StrategyFinder(MLIRContext *context) : context(context) {}
+
+  /// Gives up the file that defines `name`, or null if there is none.
+  OwningOpRef<ModuleOp> take(StringRef name) {
+    auto defines = [&](OwningOpRef<ModuleOp> &file) {
+      auto found = file ? file->lookupSymbol<NamedSequenceOp>(name) : nullptr;
+      return found && found.isPublic() && !found.isExternal();
+    };
+    for (size_t index = 0; index < std::size(strategyFiles); ++index) {
+      if (index == parsed.size())
+        parseNext();
+      if (defines(parsed[index]))
+        return std::move(parsed[index]);
+    }
+    return nullptr;
+  }
+
+  bool hasUnreadFiles() const { return !errors.empty(); }
+
+  LogicalResult reportMissing(Location location, StringRef name) const {
+    InFlightDiagnostic error = emitError(location)
+                               << "there is no strategy '" << name << "'";
+    if (hasUnreadFiles())
+      error << " in the files whose ops are all registered";
+    for (const auto &[place, message] : errors)
+      error.attachNote(place) << message;
+    return error;
+  }
+
+private:
+  void parseNext() {
+    ScopedDiagnosticHandler keep(context, [&](Diagnostic &diagnostic) {
+      if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
+        errors.emplace_back(diagnostic.getLocation(), diagnostic.str());
+    });
+    parsed.push_back(strategyFiles[parsed.size()].parse(context));
+  }
+
+  MLIRContext *context;
+  SmallVector<OwningOpRef<ModuleOp>> parsed;
+  SmallVector<std::pair<Location, std::string>> errors;
+};
+
+} // namespace
 
 /// Makes declarations of the shipped strategies that `script` defines.
 static void giveWay(ModuleOp strategies, Operation *script) {
@@ -77,21 +118,22 @@ LogicalResult preloadStrategies(MLIRContext *context, Operation *script) {
   return dialect->loadIntoLibraryModule(std::move(strategies));
 }
 
-LogicalResult linkStrategies(ModuleOp script) {
-  SmallPtrSet<const StrategyFile *, 8> linked;
-  auto findNext = [&]() -> const StrategyFile * {
+static LogicalResult link(ModuleOp script, StrategyFinder &finder) {
+  DenseSet<StringAttr> sought;
+  auto findDeclaration = [&]() -> NamedSequenceOp {
     for (auto sequence : script.getOps<NamedSequenceOp>())
-      if (sequence.isExternal())
-        if (const StrategyFile *source = findDefinition(sequence.getName()))
-          if (linked.insert(source).second)
-            return source;
+      if (sequence.isExternal() && sequence.getName().starts_with("tenon_") &&
+          sought.insert(sequence.getNameAttr()).second)
+        return sequence;
     return nullptr;
   };
   // A file may itself declare strategies of another.
-  while (const StrategyFile *source = findNext()) {
-    OwningOpRef<ModuleOp> file = source->parse(script.getContext());
+  while (NamedSequenceOp declaration = findDeclaration()) {
+    OwningOpRef<ModuleOp> file = finder.take(declaration.getName());
+    if (!file && finder.hasUnreadFiles())
+      return finder.reportMissing(declaration.getLoc(), declaration.getName());
     if (!file)
-      return failure();
+      continue;
     giveWay(*file, script);
     if (failed(transform::detail::mergeSymbolsInto(script, std::move(file))))
       return failure();
@@ -99,13 +141,17 @@ LogicalResult linkStrategies(ModuleOp script) {
   return success();
 }
 
+LogicalResult linkStrategies(ModuleOp script) {
+  StrategyFinder finder(script.getContext());
+  return link(script, finder);
+}
+
 LogicalResult applyStrategy(Operation *payload, StringRef name) {
-  const StrategyFile *source = findDefinition(name);
-  if (!source)
-    return emitError(payload->getLoc())
-           << "there is no strategy '" << name << "'";
-  OwningOpRef<ModuleOp> file = source->parse(payload->getContext());
-  if (!file || failed(linkStrategies(*file)))
+  StrategyFinder finder(payload->getContext());
+  OwningOpRef<ModuleOp> file = finder.take(name);
+  if (!file)
+    return finder.reportMissing(payload->getLoc(), name);
+  if (failed(link(*file, finder)))
     return failure();
   // These checks find a script's use of stale handles, at a quadratic cost.
   transform::TransformOptions options;
