@@ -18,7 +18,7 @@ name=tenon-$version-linux-$(uname -m)
 deb=tenon_${version}_$architecture.deb
 
 tar --create --gzip --file "$name.tar.gz" --sort=name --owner=0 --group=0 \
-  --directory deb --transform "s/^usr/$name/" usr
+  --directory deb --transform "s/^usr/$name/S" usr
 
 # The -dev packages hold the names by which tenon-run loads the run-time libraries.
 cat >deb/DEBIAN/control <<CONTROL
@@ -35,7 +35,7 @@ Description: rewrites for MLIR's Transform dialect
  Tenon's tools, its plugin for mlir-opt, the headers and CMake package of its
  library, and its strategies.
 CONTROL
-mv deb/usr/share/doc/tenon/{LICENSE,copyright}
+cp deb/usr/share/doc/tenon/{LICENSE,copyright}
 dpkg-deb --build --root-owner-group -Zgzip deb "$deb" >/dev/null
 
 mv "$name.tar.gz" "$deb" "$destination"

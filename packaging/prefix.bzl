@@ -6,10 +6,7 @@ def _header_entries(library):
     for header in library[CcInfo].compilation_context.headers.to_list():
         _, is_virtual, rest = header.path.partition("/_virtual_includes/")
         path = rest.partition("/")[2]
-
-        # Of generated files, a header needs only the declarations of interfaces.
-        is_needed = path.endswith(".h") or path.startswith("tenon/interfaces/") and path.endswith(".h.inc")
-        if is_virtual and is_needed and path.startswith("tenon/"):
+        if is_virtual and path.startswith("tenon/") and path.endswith((".h", ".h.inc")):
             entries["include/" + path] = header
     return entries
 
@@ -20,21 +17,15 @@ def _prefix_archive_impl(ctx):
             # A `td_library` also lists MLIR's files.
             if file.owner.workspace_name == ctx.label.workspace_name:
                 entries[folder + "/" + file.basename] = file
-    args = ctx.actions.args().add(ctx.outputs.out)
+    for file in ctx.files.manual:
+        entries["share/doc/tenon/" + file.short_path] = file
+    args = ctx.actions.args().add(ctx.outputs.out).add(ctx.file.public_headers)
     for path, file in entries.items():
-        args.add_all([file, path, "755" if path.startswith("bin/") else "644"])
-    ctx.actions.run_shell(
-        command = """
-            set -e
-            out=$1 tree=$(mktemp -d)
-            trap 'rm -rf "$tree"' EXIT
-            for ((i = 2; i < $#; i += 3)); do
-              install -D -m "${@:i+2:1}" "${@:i:1}" "$tree/${@:i+1:1}"
-            done
-            tar --create --file "$out" --sort=name --mtime=2000-01-01 --owner=0 --group=0 --directory "$tree" $(ls "$tree")
-        """,
+        args.add_all([file, path])
+    ctx.actions.run(
+        executable = ctx.file._script,
         arguments = [args],
-        inputs = entries.values(),
+        inputs = entries.values() + [ctx.file.public_headers],
         outputs = [ctx.outputs.out],
         mnemonic = "PrefixArchive",
         # It is large, quick to make, and changes with every source.
@@ -46,7 +37,10 @@ prefix_archive = rule(
     implementation = _prefix_archive_impl,
     attrs = {
         "files": attr.label_keyed_string_dict(allow_files = True, doc = "The folder for each target's files."),
-        "library": attr.label(providers = [CcInfo], doc = "Its headers go under `include/`."),
+        "library": attr.label(providers = [CcInfo], doc = "Its public headers go under `include/`."),
+        "manual": attr.label_list(allow_files = True, doc = "These keep their paths, under `share/doc/tenon/`."),
         "out": attr.output(),
+        "public_headers": attr.label(allow_single_file = True),
+        "_script": attr.label(allow_single_file = True, default = "//packaging:make_prefix.sh"),
     },
 )
