@@ -13,8 +13,13 @@
 #include "tenon/transform_ops/Strategies.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/ToolOutputFile.h"
 #include "llvm/Support/WithColor.h"
+
+#include <csignal>
+#include <sys/resource.h>
+#include <unistd.h>
 
 using namespace mlir;
 
@@ -81,8 +86,42 @@ struct ByteOrderMarkExplainer : PassInstrumentation {
 
 } // namespace
 
+/// MLIR's parser, verifier and printer recurse on whatever nests. A fault just
+/// past the end of the stack is thus an error in the input, and no bug.
+static void reportStackOverflows() {
+  static uintptr_t stackEnd;
+  static struct sigaction previous;
+  rlimit limit;
+  getrlimit(RLIMIT_STACK, &limit);
+  if (limit.rlim_cur == RLIM_INFINITY)
+    return;
+  stackEnd =
+      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - limit.rlim_cur;
+
+  struct sigaction action = {};
+  // LLVM has set up the stack on which handlers run.
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  action.sa_sigaction = [](int signal, siginfo_t *fault, void *) {
+    constexpr uintptr_t margin = 1 << 20;
+    auto address = reinterpret_cast<uintptr_t>(fault->si_addr);
+    if (address < stackEnd - margin || address > stackEnd + margin) {
+      sigaction(signal, &previous, nullptr);
+      raise(signal);
+      return;
+    }
+    constexpr StringLiteral message =
+        "tenon-opt: error: out of stack, since the input nests too deeply; "
+        "'ulimit -s' gives more\n";
+    (void)!write(STDERR_FILENO, message.data(), message.size());
+    llvm::sys::RunInterruptHandlers(); // Removes the unfinished output.
+    _exit(EXIT_FAILURE);
+  };
+  sigaction(SIGSEGV, &action, &previous);
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  reportStackOverflows();
   tenon::tools::prepareCommandLine("tenon-opt");
   DialectRegistry registry;
   tenon::tools::registerEverything(registry);

@@ -1,5 +1,7 @@
 #include "tenon/interfaces/interpreter/LiveWalk.h"
 
+#include "mlir/IR/SymbolTable.h"
+
 using namespace mlir;
 
 namespace tenon {
@@ -66,6 +68,9 @@ void LiveWalk::noteErased(Block *block) {
 void LiveWalk::noteInserted(Operation *op, OpBuilder::InsertPoint from) {
   if (!from.isSet()) {
     known.insert(op);
+    // Else a rewrite could meet its own output further on, and never end.
+    if (!isa<SymbolOpInterface>(op))
+      passedOver.insert(op);
     return;
   }
   bool wasLast = from.getPoint() == from.getBlock()->end();

@@ -10,8 +10,9 @@
 
 namespace tenon {
 
-/// Visits what `Operation::walk` would while no op is moved. An op that is
-/// moved is still visited once, if it stays inside the root.
+/// Visits what `Operation::walk` would, less the new ops that it hears of, new
+/// symbols aside. An op that is moved is still visited once, if it stays inside
+/// the root.
 class LiveWalk {
 public:
   explicit LiveWalk(mlir::Operation *root) : root(root) { enter(root); }
@@ -38,7 +39,7 @@ private:
 
   mlir::Operation *root;
   llvm::SmallVector<Step> steps;
-  /// The ops that were entered or are new, and those of them that have moved.
+  /// The ops that were entered or are new, and those of them not to enter.
   llvm::DenseSet<mlir::Operation *> known, passedOver;
   /// Ops that moved before their turn. The queue also holds erased ones.
   llvm::DenseSet<mlir::Operation *> waiting;

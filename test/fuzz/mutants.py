@@ -53,9 +53,9 @@ MUTANTS = [
     Mutant(
         "separate-storage",
         "transform_ops/specialize/SplitOnDisjoint.cpp",
-        "  SmallVector<Attribute> tags;\n",
-        "  SmallVector<Attribute> tags;\n"
-        "  memref::DistinctObjectsOp::create(rewriter, guard.getLoc(), plan.tested);\n",
+        "return mapping;",
+        "auto promise = memref::DistinctObjectsOp::create(rewriter, guard.getLoc(), plan.tested);\n"
+        "mapping.map(plan.tested, promise.getResults());\nreturn mapping;",
         "overlaps",
         "split_on_disjoint",
     ),

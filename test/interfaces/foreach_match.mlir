@@ -145,3 +145,35 @@ transform.named_sequence @__transform_main(%root: !any) {
 }
 
 }
+
+// -----
+
+!any = !transform.any_op
+module attributes {transform.with_named_sequence} {
+
+// The loop takes the consumer's place, further on. The contraction in it is not tiled again.
+// CHECK-LABEL: @makes_later(
+// CHECK: scf.forall
+// CHECK-NOT: scf.forall (
+func.func @makes_later(%a: tensor<8x8xf32>, %c: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  %x = linalg.matmul ins(%a, %a : tensor<8x8xf32>, tensor<8x8xf32>) outs(%c : tensor<8x8xf32>) -> tensor<8x8xf32>
+  %empty = tensor.empty() : tensor<8x8xf32>
+  %between = arith.constant 0 : index
+  %y = linalg.add ins(%x, %a : tensor<8x8xf32>, tensor<8x8xf32>) outs(%empty : tensor<8x8xf32>) -> tensor<8x8xf32>
+  return %y : tensor<8x8xf32>
+}
+transform.named_sequence @contraction(%op: !any {transform.readonly}) -> !any {
+  transform.tenon.match.tile_contraction %op {register_tile = [2, 4, 1], block = [4, 4, 0]} : !any
+  transform.yield %op : !any
+}
+transform.named_sequence @tile(%op: !any {transform.consumed}) {
+  transform.tenon.tile_contraction %op {register_tile = [2, 4, 1], block = [4, 4, 0]} : !any
+  transform.yield
+}
+transform.named_sequence @__transform_main(%root: !any) {
+  %function = transform.structured.match ops{["func.func"]} in %root : (!any) -> !any
+  transform.foreach_match in %function @contraction -> @tile : (!any) -> !any
+  transform.yield
+}
+
+}
