@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
@@ -41,6 +42,7 @@ struct CpuExtension : transform::TransformDialectExtension<CpuExtension> {
     declareGeneratedDialect<math::MathDialect>();
     declareGeneratedDialect<memref::MemRefDialect>();
     declareGeneratedDialect<omp::OpenMPDialect>();
+    declareGeneratedDialect<ml_program::MLProgramDialect>();
     declareGeneratedDialect<scf::SCFDialect>();
     declareGeneratedDialect<tensor::TensorDialect>();
     declareGeneratedDialect<ub::UBDialect>();
@@ -58,6 +60,7 @@ void registerCpuOps(DialectRegistry &registry) {
   registerLoweringRoom(registry);
   registerMathRoom(registry);
   registerMemoryRoom(registry);
+  registerTosaRoom(registry);
 }
 
 } // namespace tenon

@@ -8,6 +8,8 @@ include "transform_ops/cpu/ContractionOps.td"
 
 include "transform_ops/cpu/lowering/LoweringOps.td"
 
+include "transform_ops/cpu/lowering/tosa/TosaLoweringOps.td"
+
 include "transform_ops/cpu/math/MathOps.td"
 
 include "transform_ops/cpu/memory/MemoryOps.td"

@@ -23,6 +23,8 @@ void registerMathRoom(mlir::DialectRegistry &registry);
 
 void registerMemoryRoom(mlir::DialectRegistry &registry);
 
+void registerTosaRoom(mlir::DialectRegistry &registry);
+
 } // namespace tenon
 
 #endif // TENON_TRANSFORM_OPS_CPU_ROOMS_H

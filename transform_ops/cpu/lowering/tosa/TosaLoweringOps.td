@@ -1,0 +1,126 @@
+include "interfaces/Rewrite.td"
+
+defm LowerTosa : Tenon_Rewrite<"lower_tosa", "lower TOSA",
+    "Turns a TOSA op into linalg, with the values that the specification gives", [{
+    Arithmetic becomes linalg ops on tensors, control flow `scf`, and a variable an
+    `ml_program.global`, together with its reads and writes. Any size may be
+    dynamic. The results keep their types, unsigned and quantized ones included.
+    It uses none of MLIR's TOSA conversions or folders, several of which give
+    wrong values. [TOSA](../tosa.md) says what each op becomes.
+
+    ```mlir before
+    func.func @peak(%x: tensor<4xf32>) -> tensor<1xf32> {
+      %peak = tosa.reduce_max %x {axis = 0 : i32} : (tensor<4xf32>) -> tensor<1xf32>
+      return %peak : tensor<1xf32>
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.lower_tosa %root {within} : !any
+    ```
+
+    ```mlir after
+    func.func @peak(%x: tensor<4xf32>) -> tensor<1xf32> {
+      %least = arith.constant 0xFF800000 : f32
+      %empty = tensor.empty() : tensor<f32>
+      %start = linalg.fill ins(%least : f32) outs(%empty : tensor<f32>) -> tensor<f32>
+      %reduced = linalg.reduce { arith.maximumf } ins(%x : tensor<4xf32>) outs(%start : tensor<f32>) dimensions = [0]
+      %peak = tensor.expand_shape %reduced [] output_shape [1] : tensor<f32> into tensor<1xf32>
+      return %peak : tensor<1xf32>
+    }
+    ```
+
+    It refuses `tosa.custom`, an op whose sizes or element types contradict each
+    other, and an operand of unknown rank. With `skip_refused`, an op learns
+    ranks from the ops that were lowered before it. A shape is computed at each op
+    that takes it, and erased with the last; one that is used elsewhere is refused.
+
+    Constants that only the target used are erased too. It is safe as a
+    `foreach_match` action, except on control flow and variables.
+  }], erasesTarget = true>;
+
+defm UseStorageTypes : Tenon_Rewrite<"use_storage_types", "use storage types",
+    "Replaces a module's quantized types with the integers that store them", [{
+    No buffer can hold a `!quant` or a `!tosa.mxint8` element. `lower_tosa`
+    computes on the stored integers, and leaves casts where such a tensor is
+    passed on. This op changes the types throughout a module, in signatures too,
+    and removes those casts. Under `within` it takes the modules that have one.
+
+    ```mlir before
+    !q = !quant.uniform<i8:f32, 0.5:3>
+    func.func @same(%x: tensor<4x!q>) -> tensor<4x!q> {
+      %y = tosa.identity %x : (tensor<4x!q>) -> tensor<4x!q>
+      return %y : tensor<4x!q>
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.lower_tosa %root {within} : !any
+    transform.tenon.use_storage_types %root : !any
+    ```
+
+    ```mlir after
+    func.func @same(%x: tensor<4xi8>) -> tensor<4xi8> {
+      return %x : tensor<4xi8>
+    }
+    ```
+
+    It refuses a module with no such type, and one in which an op may need the
+    scale or the zero point, as `quant.dcast` does. It is safe as a
+    `foreach_match` action.
+  }], erasesTarget = false>;
+
+defm LowerSoftmax : Tenon_Rewrite<"lower_softmax", "lower softmax",
+    "Turns a `linalg.softmax` into four loop nests", [{
+    They find each row's maximum, raise e to each element less that maximum, sum
+    these powers, and divide. Floats of under 32 bits are computed in f32 and
+    rounded once, where MLIR's decomposition would stop adding as a long row's sum
+    grows. The operands may be tensors or buffers.
+
+    ```mlir before
+    func.func @shares(%x: tensor<8xbf16>, %out: tensor<8xbf16>) -> tensor<8xbf16> {
+      %y = linalg.softmax dimension(0) ins(%x : tensor<8xbf16>) outs(%out : tensor<8xbf16>) -> tensor<8xbf16>
+      return %y : tensor<8xbf16>
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.lower_softmax %root {within} : !any
+    ```
+
+    It refuses elements that are not floats. It is safe as a `foreach_match` action.
+  }], erasesTarget = true>;
+
+defm LowerElementwise : Tenon_Rewrite<"lower_elementwise", "lower an elementwise op",
+    "Turns arithmetic on whole tensors into a `linalg.generic`", [{
+    It takes any op with MLIR's elementwise traits, such as those of `arith` and
+    `math`, and writes into a new tensor. Unlike `convert-elementwise-to-linalg`
+    it calls no folder, some of which give wrong values.
+
+    ```mlir before
+    func.func @twice(%x: tensor<4xi32>) -> tensor<4xi32> {
+      %y = arith.addi %x, %x : tensor<4xi32>
+      return %y : tensor<4xi32>
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.lower_elementwise %root {within} : !any
+    ```
+
+    ```mlir after
+    #same = affine_map<(i) -> (i)>
+    func.func @twice(%x: tensor<4xi32>) -> tensor<4xi32> {
+      %empty = tensor.empty() : tensor<4xi32>
+      %y = linalg.generic {indexing_maps = [#same, #same, #same], iterator_types = ["parallel"]}
+          ins(%x, %x : tensor<4xi32>, tensor<4xi32>) outs(%empty : tensor<4xi32>) {
+      ^bb0(%a: i32, %b: i32, %unused: i32):
+        %sum = arith.addi %a, %b : i32
+        linalg.yield %sum : i32
+      } -> tensor<4xi32>
+      return %y : tensor<4xi32>
+    }
+    ```
+
+    It refuses a tensor of unknown rank. It is safe as a `foreach_match` action.
+  }], erasesTarget = true>;
