@@ -33,6 +33,10 @@ NOT_FUZZED = {
     "release_handles",
     "flatten_alloca_scope",
     "store_as_bytes",
+    "lower_elementwise",
+    "lower_softmax",
+    "lower_tosa",
+    "use_storage_types",
 }
 
 
