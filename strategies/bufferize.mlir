@@ -1,63 +1,54 @@
 !any = !transform.any_op
-!pack = !transform.op<"linalg.pack">
-!unpack = !transform.op<"linalg.unpack">
 
 module attributes {transform.with_named_sequence} {
-  // Packs have no buffer form. This takes the general route, since MLIR's
-  // shortcuts through slices are not always right.
+  // What the strategies run in place of `canonicalize` and `cse`.
+  transform.named_sequence @tenon_clean_up(%root: !any {transform.readonly}) {
+    transform.tenon.clean_up %root : !any
+    transform.yield
+  }
+
+  // Packs and unpacks become transposes and reshapes, which have a buffer form.
   transform.named_sequence @tenon_expand_packs(%root: !any {transform.readonly}) {
-    %packs = transform.structured.match ops{["linalg.pack"]} in %root : (!any) -> !pack
-    %p:3 = transform.structured.lower_pack %packs {lowerPadLikeWithInsertSlice = false}
-      : (!pack) -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">,
-                    !transform.op<"linalg.transpose">)
-    %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root : (!any) -> !unpack
-    %u:4 = transform.structured.lower_unpack %unpacks {lowerUnpadLikeWithExtractSlice = false}
-      : (!unpack) -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
-                      !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
+    %packs = transform.structured.match ops{["linalg.pack", "linalg.unpack"]} in %root : (!any) -> !any
+    transform.tenon.decompose_tensor_op %packs : !any
     transform.yield
   }
 
-  // Tensors become contiguous buffers. A public function leaves its tensor
-  // arguments as they were, and its caller frees what it returns.
+  // The same for every op that has no buffer form. It decides nothing about
+  // which tensors share a buffer.
+  transform.named_sequence @tenon_decompose_tensor_ops(%root: !any {transform.readonly}) {
+    transform.tenon.decompose_tensor_op %root {within, skip_refused} : !any
+    // This fails, with the reason, if one was refused.
+    transform.tenon.match.decompose_tensor_op %root {within} : !any
+    transform.yield
+  }
+
+  // Tensors become contiguous buffers, each freed after its last use. A public
+  // function leaves its tensor arguments as they were, and its caller frees what
+  // it returns. The caller's handles to functions stay valid.
   transform.named_sequence @tenon_bufferize(%root: !any {transform.readonly}) {
-    transform.include @tenon_expand_packs failures(propagate) (%root) : (!any) -> ()
-    transform.tenon.protect_arguments %root {within, skip_refused} : !any
-    transform.tenon.copy_strided_views %root {within, skip_refused} : !any
-    %owners = transform.collect_matching @tenon_can_deallocate in %root : (!any) -> !any
-    transform.include @tenon_one_shot_bufferize failures(propagate) (%root) : (!any) -> ()
-
-    // Buffers that loops still carry would need ownership checks at run time.
-    %merged = transform.apply_registered_pass "cse" to %owners : (!any) -> !any
-    %plain = transform.apply_registered_pass "canonicalize" to %merged : (!any) -> !any
-    %0 = transform.apply_registered_pass "ownership-based-buffer-deallocation" to %plain : (!any) -> !any
-    %1 = transform.apply_registered_pass "canonicalize" to %0 : (!any) -> !any
-    %2 = transform.apply_registered_pass "buffer-deallocation-simplification" to %1 : (!any) -> !any
-    %module = transform.tenon.release_handles %root : (!any) -> !any
-    %3 = transform.apply_registered_pass "bufferization-lower-deallocations" to %module : (!any) -> !any
-    %4 = transform.apply_registered_pass "convert-bufferization-to-memref" to %3 : (!any) -> !any
-    transform.yield
-  }
-
-  transform.named_sequence private @tenon_can_deallocate(%op: !any {transform.readonly}) -> !any {
-    transform.tenon.match.can_deallocate %op : !any
-    transform.yield %op : !any
-  }
-
-  // Functions are changed in place, so the caller's handles to them stay valid.
-  transform.named_sequence private @tenon_one_shot_bufferize(%root: !any {transform.readonly}) {
     %functions = transform.structured.match ops{["func.func"]} in %root : (!any) -> !any
     transform.tenon.release_handles %functions {skip_refused} : !any
-    transform.apply_patterns to %functions {
-      transform.apply_patterns.tensor.decompose_concat
-    } : !any
-    %module = transform.cast %root : !any to !any
-    // Otherwise a branch that yields a new tensor gets a buffer of unknown strides.
-    %allocating = transform.apply_registered_pass "empty-tensor-to-alloc-tensor" to %module : (!any) -> !any
-    %0 = transform.apply_registered_pass "one-shot-bufferize" with options = {
-      "bufferize-function-boundaries" = true,
-      "allow-return-allocs-from-loops" = true,
-      "function-boundary-type-conversion" = "identity-layout-map"
-    } to %allocating : (!any) -> !any
+    transform.include @tenon_decompose_tensor_ops failures(propagate) (%root) : (!any) -> ()
+    // A slice is updated in place only if it is put back at the same offsets.
+    transform.tenon.clean_up %root : !any
+    transform.tenon.bufferize %root : !any
+    transform.tenon.clean_up %root : !any
+
+    // A payload may have come with MLIR's ops for ownership at run time.
+    %dynamic = transform.structured.match ops{["bufferization.clone", "bufferization.dealloc"]} in %root
+      : (!any) -> !any
+    %modules = transform.get_parent_op %dynamic {op_name = "builtin.module", deduplicate} : (!any) -> !any
+    %0 = transform.tenon.release_handles %modules {skip_refused} : (!any) -> !any
+    %1 = transform.apply_registered_pass "bufferization-lower-deallocations" to %0 : (!any) -> !any
+    transform.apply_registered_pass "convert-bufferization-to-memref" to %1 : (!any) -> !any
+    transform.yield
+  }
+
+  // Temporary buffers leave the heap, for the stack or an arena. It goes after
+  // `serialize_forall`, and before the remaining parallel loops are lowered.
+  transform.named_sequence @tenon_plan_buffers(%root: !any {transform.readonly}) {
+    transform.tenon.plan_buffers %root {within, skip_refused} : !any
     transform.yield
   }
 }

@@ -3,7 +3,7 @@
 
 module attributes {transform.with_named_sequence} {
   transform.named_sequence private @tenon_bufferize(!any {transform.readonly})
-  transform.named_sequence private @tenon_expand_packs(!any {transform.readonly})
+  transform.named_sequence private @tenon_plan_buffers(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_packs(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_tosa(!any {transform.readonly})
 
@@ -80,21 +80,16 @@ module attributes {transform.with_named_sequence} {
 
   // Buffers, prefetches and threads.
   transform.named_sequence @tenon_cpu_finish(%root: !any {transform.readonly}) {
-    transform.include @tenon_expand_packs failures(propagate) (%root) : (!any) -> ()
-    transform.bufferization.eliminate_empty_tensors %root : !any
     transform.include @tenon_bufferize failures(propagate) (%root) : (!any) -> ()
-    // Each block is computed in place, so its write-back is a copy onto itself.
-    %0 = transform.tenon.release_handles %root : (!any) -> !any
-    %1 = transform.apply_registered_pass "cse" to %0 : (!any) -> !any
-    %2 = transform.apply_registered_pass "canonicalize" to %1 : (!any) -> !any
+    %2 = transform.tenon.release_handles %root : (!any) -> !any
     transform.tenon.serialize_forall %2 {within, skip_refused} : !any
-    transform.tenon.allocate_on_stack %2 {within, skip_refused} : !any
     %functions = transform.structured.match ops{["func.func"]} in %2 : (!any) -> !any
     transform.apply_patterns to %functions {
       transform.apply_patterns.vector.lower_transpose lowering_strategy = "shuffle_1d"
     } : !any
     transform.tenon.prefetch %2
       {within, skip_refused, streams_only, min_stride = 64, min_bytes = 262144, stream_lead = 4096} : !any
+    transform.include @tenon_plan_buffers failures(propagate) (%2) : (!any) -> ()
     %3 = transform.apply_registered_pass "scf-forall-to-parallel" to %2 : (!any) -> !any
     transform.apply_registered_pass "convert-scf-to-openmp" to %3 : (!any) -> !any
     transform.yield

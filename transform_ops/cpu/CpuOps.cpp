@@ -61,6 +61,8 @@ void registerCpuOps(DialectRegistry &registry) {
   registerMathRoom(registry);
   registerMemoryRoom(registry);
   registerTosaRoom(registry);
+
+  registerTensorsRoom(registry);
 }
 
 } // namespace tenon

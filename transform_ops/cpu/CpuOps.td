@@ -13,3 +13,5 @@ include "transform_ops/cpu/lowering/tosa/TosaLoweringOps.td"
 include "transform_ops/cpu/math/MathOps.td"
 
 include "transform_ops/cpu/memory/MemoryOps.td"
+
+include "transform_ops/cpu/lowering/tensors/TensorsOps.td"

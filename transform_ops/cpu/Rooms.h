@@ -25,6 +25,8 @@ void registerMemoryRoom(mlir::DialectRegistry &registry);
 
 void registerTosaRoom(mlir::DialectRegistry &registry);
 
+void registerTensorsRoom(mlir::DialectRegistry &registry);
+
 } // namespace tenon
 
 #endif // TENON_TRANSFORM_OPS_CPU_ROOMS_H

@@ -1,6 +1,7 @@
 #include "tenon/transform_ops/cpu/Rooms.h"
 #include "tenon/transform_ops/cpu/memory/AllocateOnStack.h"
 #include "tenon/transform_ops/cpu/memory/CopyStridedViews.h"
+#include "tenon/transform_ops/cpu/memory/PlanBuffers.h"
 #include "tenon/transform_ops/cpu/memory/TensorFunction.h"
 
 #define GET_OP_CLASSES

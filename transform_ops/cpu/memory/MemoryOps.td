@@ -117,3 +117,43 @@ defm AllocateOnStack : Tenon_Rewrite<"allocate_on_stack", "allocate on the stack
   }], erasesTarget = false,
   options = (ins Tenon_Option<I64Attr, "The most stack for one loop; 1.5 MiB by default.">:$max_bytes),
   produced = [Tenon_Handle<"buffers", "The `memref.alloca` ops.">]>;
+
+defm PlanBuffers : Tenon_Rewrite<"plan_buffers", "plan the buffers",
+    "Puts a function's temporary buffers on the stack, or in one arena by liveness", [{
+    A temporary is a buffer that one block allocates and frees. The smallest ones go on
+    the stack. The others become views of an arena, in which buffers that are never live
+    together share memory. Each iteration of a parallel loop has a stack and an arena
+    of its own. The module keeps the arenas between calls, and frees them when it is
+    unloaded; [Memory](../memory.md) says how.
+
+    ```mlir before
+    func.func private @use(memref<8xf32>)
+    func.func @f(%n: index) {
+      affine.for %i = 0 to %n {
+        %scratch = memref.alloc() : memref<8xf32>
+        func.call @use(%scratch) : (memref<8xf32>) -> ()
+        memref.dealloc %scratch : memref<8xf32>
+      }
+      return
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.plan_buffers %root {within} : !any
+    ```
+
+    ```mlir after
+    func.func private @use(memref<8xf32>)
+    func.func @f(%n: index) {
+      %scratch = memref.alloca() {alignment = 64} : memref<8xf32>
+      affine.for %i = 0 to %n {
+        func.call @use(%scratch) : (memref<8xf32>) -> ()
+      }
+      return
+    }
+    ```
+
+    It refuses a function with no temporary, and one that needs an arena if its module
+    is outside the interpreter's root. It is safe as a `foreach_match` action.
+  }], erasesTarget = false,
+  options = (ins Tenon_Option<I64Attr, "The most stack for a function or a loop's iteration; 32 KiB by default. One that calls a function, or has such a loop in it, gets a 32nd of this.">:$max_stack_bytes)>;
