@@ -5,32 +5,37 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @tenon_bufferize(!any {transform.readonly})
   transform.named_sequence private @tenon_plan_buffers(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_packs(!any {transform.readonly})
+  transform.named_sequence private @tenon_lower_threads(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_tosa(!any {transform.readonly})
+  transform.named_sequence private @tenon_schedule_attention(!any {transform.readonly}, !param {transform.readonly})
+  transform.named_sequence private @tenon_schedule_elementwise(!any {transform.readonly}, !param {transform.readonly})
+  transform.named_sequence private @tenon_schedule_long_sums(!any {transform.readonly}, !param {transform.readonly})
+  transform.named_sequence private @tenon_schedule_normalization(!any {transform.readonly}, !param {transform.readonly})
+  transform.named_sequence private @tenon_schedule_reduction(!any {transform.readonly}, !param {transform.readonly})
+  transform.named_sequence private @tenon_simplify(!any {transform.readonly}, !param {transform.readonly})
+  transform.named_sequence private @tenon_vectorize_kernels(!any {transform.readonly}, !param {transform.readonly})
 
   // Linalg or TOSA on tensors becomes blocked, vectorized, threaded code on
-  // buffers. To set a size or the processor, copy this sequence and give the same
-  // options to both uses of `match.cpu_tiles`.
+  // buffers. `%relaxed` is what lets float results change in their last bits.
   transform.named_sequence @tenon_cpu(%root: !any {transform.readonly}) {
-    transform.include @tenon_cpu_prepare failures(propagate) (%root) : (!any) -> ()
-
-    // Constant weights are laid out in panels now, and the rest stays in place.
-    %weighted = transform.collect_matching @tenon_cpu_match_weighted in %root : (!any) -> !any
-    %choice:4 = transform.tenon.match.cpu_tiles %weighted : (!any) -> (!param, !param, !param, !param)
-    transform.tenon.block_contraction %weighted with (tiles = %choice#3) {skip_refused} : (!any, !param) -> ()
-    transform.include @tenon_lower_packs failures(propagate) (%root) : (!any) -> ()
-
-    %ops = transform.collect_matching @tenon_cpu_match_contraction in %root : (!any) -> !any
-    %tile, %block, %pack, %layout, %few_tile, %few_block = transform.tenon.match.cpu_tiles %ops :
-      (!any) -> (!param, !param, !param, !param, !param, !param)
-    %loops, %inner, %inner_tile = transform.tenon.tile_contraction %ops
-      with (register_tile = %tile, block = %block, pack = %pack, few_rows_tile = %few_tile, few_rows_block = %few_block)
-      {pack_others, skip_refused} : (!any, !param, !param, !param, !param, !param) -> (!any, !any, !param)
-    transform.include @tenon_cpu_vectorize failures(propagate) (%inner, %inner_tile) : (!any, !param) -> ()
+    %relaxed = transform.param.constant true -> !param
+    transform.include @tenon_cpu_make_kernels failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_cpu_schedule failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
+    transform.tenon.approximate_math %root {within, skip_refused, reciprocals} : !any
     transform.include @tenon_cpu_finish failures(propagate) (%root) : (!any) -> ()
     transform.yield
   }
 
-  // The same kernels, but every call packs the weights, as a BLAS does.
+  // The same, with the bits of the plain loops.
+  transform.named_sequence @tenon_cpu_exact(%root: !any {transform.readonly}) {
+    %relaxed = transform.param.constant false -> !param
+    transform.include @tenon_cpu_make_kernels failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_cpu_schedule failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_cpu_finish failures(propagate) (%root) : (!any) -> ()
+    transform.yield
+  }
+
+  // Only contractions are tuned, and every call packs the weights, as a BLAS does.
   transform.named_sequence @tenon_cpu_runtime_packing(%root: !any {transform.readonly}) {
     transform.include @tenon_cpu_prepare failures(propagate) (%root) : (!any) -> ()
     %ops = transform.collect_matching @tenon_cpu_match_contraction in %root : (!any) -> !any
@@ -42,8 +47,57 @@ module attributes {transform.with_named_sequence} {
   }
 
   transform.named_sequence @tenon_cpu_prepare(%root: !any {transform.readonly}) {
+    transform.tenon.match.target %root : !any
     transform.include @tenon_lower_tosa failures(propagate) (%root) : (!any) -> ()
+    transform.tenon.record_equal_sizes %root {within, skip_refused} : !any
     transform.include @tenon_lower_packs failures(propagate) (%root) : (!any) -> ()
+    transform.yield
+  }
+
+  // Each group of ops that is worth fusing becomes a function, and equal ones
+  // become one. Constant weights are laid out in panels before that hides them.
+  transform.named_sequence @tenon_cpu_make_kernels(%root: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
+    transform.tenon.match.target %root : !any
+    transform.include @tenon_lower_tosa failures(propagate) (%root) : (!any) -> ()
+    transform.tenon.record_equal_sizes %root {within, skip_refused} : !any
+    transform.tenon.lower_packs %root {within, skip_refused} : !any
+    transform.include @tenon_simplify failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
+    transform.tenon.group %root {within, skip_refused} : !any
+    %ops = transform.collect_matching @tenon_cpu_match_contraction in %root : (!any) -> !any
+    %choice:4 = transform.tenon.match.cpu_tiles %ops : (!any) -> (!param, !param, !param, !param)
+    transform.tenon.pack_weights %ops with (layout = %choice#3) {skip_refused} : (!any, !param) -> ()
+    transform.tenon.fold_constant_layout %root {within, skip_refused} : !any
+    transform.tenon.share_kernel %root {within, skip_refused} : !any
+    transform.yield
+  }
+
+  // Gives each kernel that is still linalg the schedule of its kind.
+  transform.named_sequence @tenon_cpu_schedule(%scope: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
+    transform.include @tenon_schedule_attention failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_schedule_normalization failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_schedule_long_sums failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_schedule_reduction failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_schedule_elementwise failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_cpu_contractions failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_vectorize_kernels failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
+    transform.yield
+  }
+
+  // Each contraction, with the elementwise ops around it, becomes a loop of
+  // register kernels. To set a size, give the same options to this use of
+  // `match.cpu_tiles` and to the one that lays out the weights.
+  transform.named_sequence @tenon_cpu_contractions(%scope: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
+    %ops = transform.collect_matching @tenon_cpu_match_contraction in %scope : (!any) -> !any
+    %tile, %block, %pack, %layout, %few_tile, %few_block, %serial = transform.tenon.match.cpu_tiles %ops :
+      (!any) -> (!param, !param, !param, !param, !param, !param, !param)
+    %loops, %inner, %inner_tile = transform.tenon.tile_contraction %ops
+      with (register_tile = %tile, block = %block, pack = %pack, few_rows_tile = %few_tile,
+            few_rows_block = %few_block, serial = %serial) {pack_others, skip_refused}
+      : (!any, !param, !param, !param, !param, !param, !param) -> (!any, !any, !param)
+    %reductions = transform.tenon.vectorize_contraction %inner
+      with (register_tile = %inner_tile, fma = %relaxed, reassociate = %relaxed) {skip_refused}
+      : (!any, !param, !param, !param) -> !any
+    transform.include @tenon_cpu_unroll failures(propagate) (%reductions) : (!any) -> ()
     transform.yield
   }
 
@@ -57,8 +111,7 @@ module attributes {transform.with_named_sequence} {
     transform.yield %op : !any
   }
 
-  // Each contraction, with the elementwise ops around it, becomes a parallel loop
-  // of register kernels.
+  // The steps of a contraction, for a script that has sizes of its own.
   transform.named_sequence @tenon_cpu_kernels(%ops: !any {transform.consumed}, %tile: !param {transform.readonly},
       %block: !param {transform.readonly}, %pack: !param {transform.readonly}) {
     %loops, %inner, %inner_tile = transform.tenon.tile_contraction %ops
@@ -71,7 +124,12 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_cpu_vectorize(%ops: !any {transform.consumed}, %tile: !param {transform.readonly}) {
     %reductions = transform.tenon.vectorize_contraction %ops with (register_tile = %tile) {fma, skip_refused}
       : (!any, !param) -> !any
-    // A short reduction spills if LLVM unrolls it whole.
+    transform.include @tenon_cpu_unroll failures(propagate) (%reductions) : (!any) -> ()
+    transform.yield
+  }
+
+  // A short reduction spills if LLVM unrolls it whole.
+  transform.named_sequence private @tenon_cpu_unroll(%reductions: !any {transform.consumed}) {
     %as_is = transform.param.constant #llvm.loop_annotation<unroll = <disable = true>> -> !param
     transform.annotate %reductions "loop_annotation" = %as_is : !any, !param
     transform.tenon.unroll %reductions {factor = 4, skip_refused} : !any
@@ -81,17 +139,11 @@ module attributes {transform.with_named_sequence} {
   // Buffers, prefetches and threads.
   transform.named_sequence @tenon_cpu_finish(%root: !any {transform.readonly}) {
     transform.include @tenon_bufferize failures(propagate) (%root) : (!any) -> ()
-    %2 = transform.tenon.release_handles %root : (!any) -> !any
-    transform.tenon.serialize_forall %2 {within, skip_refused} : !any
-    %functions = transform.structured.match ops{["func.func"]} in %2 : (!any) -> !any
-    transform.apply_patterns to %functions {
-      transform.apply_patterns.vector.lower_transpose lowering_strategy = "shuffle_1d"
-    } : !any
-    transform.tenon.prefetch %2
+    transform.tenon.serialize_forall %root {within, skip_refused} : !any
+    transform.tenon.prefetch %root
       {within, skip_refused, streams_only, min_stride = 64, min_bytes = 262144, stream_lead = 4096} : !any
-    transform.include @tenon_plan_buffers failures(propagate) (%2) : (!any) -> ()
-    %3 = transform.apply_registered_pass "scf-forall-to-parallel" to %2 : (!any) -> !any
-    transform.apply_registered_pass "convert-scf-to-openmp" to %3 : (!any) -> !any
+    transform.include @tenon_plan_buffers failures(propagate) (%root) : (!any) -> ()
+    transform.include @tenon_lower_threads failures(propagate) (%root) : (!any) -> ()
     transform.yield
   }
 }

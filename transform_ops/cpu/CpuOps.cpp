@@ -56,7 +56,10 @@ void registerCpuOps(DialectRegistry &registry) {
   registerInterpreterRepairs(registry);
   registry.addExtensions<CpuExtension>();
   registerAbiRoom(registry);
-  registerContractionRoom(registry);
+  registerSimplifyRoom(registry);
+  registerGroupingRoom(registry);
+  registerTilingRoom(registry);
+  registerKernelRoom(registry);
   registerLoweringRoom(registry);
   registerMathRoom(registry);
   registerMemoryRoom(registry);

@@ -4,7 +4,10 @@ include "interfaces/Rewrite.td"
 
 include "transform_ops/cpu/lowering/abi/AbiOps.td"
 
-include "transform_ops/cpu/ContractionOps.td"
+include "transform_ops/cpu/simplify/SimplifyOps.td"
+include "transform_ops/cpu/grouping/GroupingOps.td"
+include "transform_ops/cpu/tiling/TilingOps.td"
+include "transform_ops/cpu/kernels/KernelOps.td"
 
 include "transform_ops/cpu/lowering/LoweringOps.td"
 

@@ -15,7 +15,13 @@ struct RoomExtension
 
 void registerAbiRoom(mlir::DialectRegistry &registry);
 
-void registerContractionRoom(mlir::DialectRegistry &registry);
+void registerSimplifyRoom(mlir::DialectRegistry &registry);
+
+void registerGroupingRoom(mlir::DialectRegistry &registry);
+
+void registerTilingRoom(mlir::DialectRegistry &registry);
+
+void registerKernelRoom(mlir::DialectRegistry &registry);
 
 void registerLoweringRoom(mlir::DialectRegistry &registry);
 

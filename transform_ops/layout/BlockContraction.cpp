@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tenon/analysis/index/Contraction.h"
 #include "tenon/transform_ops/layout/Blocking.h"
 #include "tenon/transform_ops/layout/ContractionPadding.h"
 #include "tenon/transform_ops/layout/OpReplacement.h"
@@ -40,18 +41,6 @@ void BlockContraction::Options::read(OptionReader &reader) {
       }))
     reader.reject("tiles", "must be three sizes from 0 to " + Twine(maxTile) +
                                ", for m, n and k");
-}
-
-static std::optional<linalg::ContractionDimensions>
-findContractionLoops(Operation *op) {
-  auto structured = dyn_cast<linalg::LinalgOp>(op);
-  if (!structured || !structured.hasOnlyProjectedPermutations())
-    return std::nullopt;
-  FailureOr<linalg::ContractionDimensions> loops =
-      linalg::inferContractionDims(structured);
-  if (failed(loops) || loops->k.empty())
-    return std::nullopt;
-  return std::move(*loops);
 }
 
 bool BlockContraction::isCandidate(Operation *op, const Options &) {

@@ -1,0 +1,41 @@
+// Computes at compile time a linalg op that reads only constants.
+
+#ifndef TENON_TRANSFORM_OPS_CPU_SIMPLIFY_FOLDCONSTANTS_H
+#define TENON_TRANSFORM_OPS_CPU_SIMPLIFY_FOLDCONSTANTS_H
+
+#include "tenon/transform_ops/cpu/simplify/LinalgRule.h"
+#include "tenon/transform_ops/cpu/simplify/ScalarProgram.h"
+
+namespace tenon::cpu {
+
+class FoldConstants : public LinalgRule {
+public:
+  using LinalgRule::LinalgRule;
+
+  struct Options {
+    int64_t maxOps = int64_t{1} << 27;
+    void read(OptionReader &reader) { reader.read("max_ops", maxOps); }
+  };
+  /// Where each point of the loops finds its element of one operand.
+  struct Source {
+    /// Null if the body does not read the operand.
+    mlir::TypedAttr constant;
+    int64_t offset = 0;
+    llvm::SmallVector<int64_t> strides;
+  };
+  struct Plan {
+    mlir::linalg::LinalgOp op;
+    ScalarProgram program;
+    llvm::SmallVector<Source> sources;
+    /// From the outermost: the result's dimensions, and then the reductions.
+    llvm::SmallVector<unsigned> loopOrder;
+  };
+
+  bool isCandidate(mlir::Operation *op, const Options &);
+  Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
+  void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
+};
+
+} // namespace tenon::cpu
+
+#endif // TENON_TRANSFORM_OPS_CPU_SIMPLIFY_FOLDCONSTANTS_H

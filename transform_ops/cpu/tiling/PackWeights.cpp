@@ -1,0 +1,130 @@
+#include "tenon/transform_ops/cpu/tiling/PackWeights.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+#include "tenon/transform_ops/cpu/kernels/RegisterTile.h"
+#include "tenon/transform_ops/cpu/nest/Contraction.h"
+#include "tenon/transform_ops/cpu/nest/Replacement.h"
+
+using namespace mlir;
+
+namespace tenon::cpu {
+
+void PackWeights::Options::read(OptionReader &reader) {
+  int64_t m = 0, n = 0, k = 0;
+  readSizes(reader, "layout", {&m, &n, &k});
+  width = std::max(m, n);
+  if (k || (m && n))
+    reader.reject("layout", "must give one width, for m or for n");
+}
+
+static Verdict<Weight> findConstantWeight(const Contraction &contraction,
+                                          Operation *target) {
+  std::optional<Weight> weight =
+      contraction.findWeight(*contraction.nest.find(target));
+  if (!weight || !weight->isConstant)
+    return refuse("the operand that the rows share is not a constant");
+  if (weight->panelWidth)
+    return refuse("the weight is already blocked");
+  return *weight;
+}
+
+/// The batch comes first, then the panels, then the terms as the loops run.
+static SmallVector<int64_t> orderByUse(const Indices &indices, int64_t columns,
+                                       const Indices &terms) {
+  auto rank = [&](int64_t dimension) -> int64_t {
+    for (auto [position, term] : llvm::enumerate(terms))
+      if (dependsOn(indices[dimension], term))
+        return 2 + position;
+    return dimension == columns;
+  };
+  auto order = llvm::to_vector(llvm::seq<int64_t>(indices.size()));
+  llvm::sort(order, [&](int64_t a, int64_t b) {
+    return std::pair(rank(a), a) < std::pair(rank(b), b);
+  });
+  return order;
+}
+
+Verdict<PackWeights::Plan> PackWeights::analyze(Operation *target,
+                                                const Options &options) {
+  Verdict<Contraction> found = findContraction(target);
+  if (found.isRefused())
+    return found.takeRefusal();
+  Verdict<Weight> weight = findConstantWeight(*found, target);
+  if (weight.isRefused())
+    return weight.takeRefusal();
+  if (!options.width)
+    return refuse("'layout' gives no width");
+  Plan plan{{}, options.width};
+  Indices terms = found->nest.find(target)->getReductionLoops();
+  for (const Reads::Load *load : found->reads.getLoads(weight->operand)) {
+    const auto &[tensor, indices] = load->access;
+    auto type = cast<RankedTensorType>(tensor.getType());
+    int64_t columns = llvm::find(indices, found->columnAxis) - indices.begin();
+    SplatElementsAttr splat;
+    if (columns == type.getRank() || !type.hasStaticShape() ||
+        matchPattern(tensor, m_Constant(&splat)) ||
+        llvm::none_of(terms,
+                      [&, &indices = indices](auto term) {
+                        return dependsOn(indices, term);
+                      }) ||
+        (columns + 1 == type.getRank() &&
+         type.getDimSize(columns) == plan.width) ||
+        llvm::any_of(plan.layouts,
+                     [&](auto &other) { return other.use == load->use; }))
+      continue;
+    plan.layouts.push_back(
+        {load->use, columns, orderByUse(indices, columns, terms)});
+  }
+  if (plan.layouts.empty())
+    return refuse("the weight is one value or one panel, or no dimension of it "
+                  "is just the columns");
+  return plan;
+}
+
+void PackWeights::commit(Plan &plan, RewriterBase &rewriter,
+                         Produced &produced) {
+  for (Layout &layout : plan.layouts) {
+    Value stored = layout.use->get();
+    Operation *user = layout.use->getOwner();
+    Location location = stored.getLoc();
+    auto type = cast<RankedTensorType>(stored.getType());
+    SmallVector<OpFoldResult> width{rewriter.getIndexAttr(plan.width)};
+    rewriter.setInsertionPointAfterValue(stored);
+    std::optional<Value> padding;
+    if (type.getDimSize(layout.columns) % plan.width)
+      padding = arith::ConstantOp::create(
+          rewriter, location, getHarmlessValue(type.getElementType()));
+    Value panels = linalg::PackOp::createDestinationTensor(
+        rewriter, location, stored, width, layout.columns, layout.order);
+    auto pack =
+        linalg::PackOp::create(rewriter, location, stored, panels,
+                               layout.columns, width, padding, layout.order);
+    rewriter.setInsertionPoint(user);
+    Value plain =
+        tensor::EmptyOp::create(rewriter, location, type, ValueRange());
+    Value view =
+        linalg::UnPackOp::create(rewriter, location, pack.getResult(), plain,
+                                 layout.columns, width, layout.order)
+            .getResult();
+    rewriter.modifyOpInPlace(user, [&] { layout.use->set(view); });
+    produced.add(0, pack);
+  }
+}
+
+Verdict<ConstantWeight::Plan> ConstantWeight::analyze(Operation *target,
+                                                      const Options &) {
+  Verdict<Contraction> found = findContraction(target);
+  if (found.isRefused())
+    return found.takeRefusal();
+  Verdict<Weight> weight = findConstantWeight(*found, target);
+  if (weight.isRefused())
+    return weight.takeRefusal();
+  if (!findContractionLoops(target) ||
+      found->reads.getLoads(weight->operand)[0]->use != weight->operand)
+    return refuse("the operand that the rows share is not a constant itself; "
+                  "'pack_weights' reads through to it");
+  return Plan{};
+}
+
+} // namespace tenon::cpu
