@@ -15,8 +15,16 @@ module attributes {transform.with_named_sequence} {
   // takes any mix of tensors, buffers, loops and vectors.
   transform.named_sequence @tenon_lower_to_llvm(%root: !any {transform.readonly}) {
     transform.include @tenon_lower_tosa failures(propagate) (%root) : (!any) -> ()
+    transform.tenon.record_equal_sizes %root {within} : !any
     transform.include @tenon_bufferize failures(propagate) (%root) : (!any) -> ()
+    transform.tenon.check_arguments %root {within, skip_refused, warn_refused} : !any
+    transform.include @tenon_lower_buffers failures(propagate) (%root) : (!any) -> ()
+    transform.yield
+  }
 
+  // The rest of that lowering, once no tensor is left. The reference of `tenon-run --check`
+  // has buffers of its own, and takes this stage for the ops and types that LLVM lacks.
+  transform.named_sequence @tenon_lower_buffers(%root: !any {transform.readonly}) {
     %0 = transform.tenon.release_handles %root : (!any) -> !any
     %1 = transform.apply_registered_pass "convert-linalg-to-loops" to %0 : (!any) -> !any
     %2 = transform.apply_registered_pass "lower-affine" to %1 : (!any) -> !any

@@ -86,9 +86,12 @@ struct Options {
                "magnitude)")};
   cl::opt<bool> bench{"bench", cl::cat(running),
                       cl::desc("Time the function, on pinned threads")};
+  cl::opt<bool> profile{"profile", cl::cat(running),
+                        cl::desc("Time each kernel, on pinned threads")};
   cl::opt<double> benchSeconds{
       "bench-time", cl::value_desc("seconds"), cl::init(0.5), cl::cat(running),
-      cl::desc("How long --bench repeats the function (default: 0.5)")};
+      cl::desc(
+          "How long --bench and --profile repeat the function (default: 0.5)")};
   cl::opt<bool> json{"json", cl::cat(running),
                      cl::desc("Print the report as JSON")};
 };
@@ -126,11 +129,12 @@ Expected<Job> Options::getJob() const {
   const std::pair<const cl::Option *, const cl::Option *> needs[] = {
       {&entryPoint, &script},
       {&relativeTolerance, &check},
-      {&absoluteTolerance, &check},
-      {&benchSeconds, &bench}};
+      {&absoluteTolerance, &check}};
   for (auto [option, needed] : needs)
     if (option->getNumOccurrences() && !needed->getNumOccurrences())
       return makeError("--{0} needs --{1}", option->ArgStr, needed->ArgStr);
+  if (benchSeconds.getNumOccurrences() && !bench && !profile)
+    return makeError("--bench-time needs --bench or --profile");
 
   Job job;
   job.model = model;
@@ -146,6 +150,7 @@ Expected<Job> Options::getJob() const {
   job.threads = threads;
   job.check = check;
   job.bench = bench;
+  job.profile = profile;
   job.remarks = remarks;
   job.benchSeconds = benchSeconds;
   if (relativeTolerance.getNumOccurrences())

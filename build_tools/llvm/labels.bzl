@@ -54,6 +54,7 @@ MLIR_LIBRARIES = [
 MLIR_TOOL_LIBRARIES = [
     "AllToLLVMIRTranslations",
     "CAPIIRHeaders",
+    "ConversionPasses",
     "ExecutionEngine",
     "ExecutionEngineUtils",
     "LinalgTransformOps",
@@ -86,6 +87,7 @@ LLVM_LIBRARIES = [
     "AllTargetsCodeGens",
     "Analysis",
     "Core",
+    "IPO",
     "MC",
     "OrcJIT",
     "Support",

@@ -3,6 +3,7 @@
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "tenon/tools/arrays/Error.h"
+#include "tenon/tools/reference/Reference.h"
 #include "tenon/tools/run/Activity.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/DynamicLibrary.h"
@@ -69,7 +70,8 @@ static Error checkSymbolsAreDefined(const llvm::Module &module) {
 Expected<CompiledFunction> CompiledFunction::compile(ModuleOp lowered,
                                                      const Prototype &prototype,
                                                      const Target &target,
-                                                     const Runtime &runtime) {
+                                                     const Runtime &runtime,
+                                                     Effort effort) {
   Activity activity("generating code");
   if (Error error = prototype.checkLowered(lowered))
     return error;
@@ -89,7 +91,9 @@ Expected<CompiledFunction> CompiledFunction::compile(ModuleOp lowered,
     llvm::internalizeModule(*module, [&](const llvm::GlobalValue &value) {
       return value.getName() == "_mlir_" + prototype.name;
     });
-    if (Error error = optimize(module))
+    if (effort == Reference)
+      distrustPromises(*module);
+    else if (Error error = optimize(module))
       return error;
     return checkSymbolsAreDefined(*module);
   };

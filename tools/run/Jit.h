@@ -24,10 +24,11 @@ struct Runtime {
 };
 
 struct CompiledFunction {
-  static llvm::Expected<CompiledFunction> compile(mlir::ModuleOp lowered,
-                                                  const Prototype &prototype,
-                                                  const Target &target,
-                                                  const Runtime &runtime);
+  enum Effort { Optimized, Reference };
+
+  static llvm::Expected<CompiledFunction>
+  compile(mlir::ModuleOp lowered, const Prototype &prototype,
+          const Target &target, const Runtime &runtime, Effort effort);
 
   Prototype prototype;
   std::shared_ptr<mlir::ExecutionEngine> engine;

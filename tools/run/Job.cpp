@@ -7,13 +7,15 @@
 #include "tenon/tools/arrays/File.h"
 #include "tenon/tools/arrays/Input.h"
 #include "tenon/tools/arrays/Npy.h"
+#include "tenon/tools/reference/Reference.h"
 #include "tenon/tools/run/Activity.h"
 #include "tenon/tools/run/Call.h"
 #include "tenon/tools/run/Compiler.h"
 #include "tenon/tools/run/Emit.h"
 #include "tenon/tools/run/NarrowIntegers.h"
-#include "tenon/tools/run/Reference.h"
+#include "tenon/tools/run/Profile.h"
 #include "tenon/tools/run/Shapes.h"
+#include "tenon/transform_ops/cpu/lowering/abi/RecordEqualSizes.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
 
@@ -38,23 +40,42 @@ bool isExternal(SymbolOpInterface symbol) {
   return function && function.isExternal();
 }
 
+/// Once a script has tiled an op, nothing shows which sizes it needs equal.
+void recordEqualSizes(ArrayRef<FunctionOpInterface> functions) {
+  RecordEqualSizes rule;
+  IRRewriter rewriter(functions.front()->getContext());
+  Produced produced;
+  for (FunctionOpInterface function : functions)
+    if (auto plan = rule.analyze(function, {}); !plan.isRefused())
+      rule.commit(*plan, rewriter, produced);
+}
+
 /// The stages of a job. Whatever can be refused is refused before compiling.
 class Stages {
 public:
   explicit Stages(const Job &job)
-      : job(job), runs(job.emitted.empty() || job.check || job.bench ||
-                       !job.outputs.empty()) {}
+      : job(job), runsAsIs((job.emitted.empty() && !job.profile) || job.check ||
+                           job.bench || !job.outputs.empty()),
+        runs(runsAsIs || job.profile) {}
 
   Expected<Report> run() {
     using Stage = Error (Stages::*)();
     const std::pair<bool, Stage> stages[] = {
-        {true, &Stages::readTarget},     {true, &Stages::checkPaths},
-        {true, &Stages::load},           {true, &Stages::chooseEmittedTarget},
-        {runs, &Stages::makeInputs},     {runs, &Stages::checkShapes},
-        {runs, &Stages::loadRuntime},    {job.check, &Stages::runReference},
-        {true, &Stages::compile},        {runs, &Stages::runModel},
-        {job.check, &Stages::check},     {true, &Stages::emit},
-        {runs, &Stages::deliverOutputs}, {job.bench, &Stages::bench}};
+        {true, &Stages::readTarget},
+        {true, &Stages::checkPaths},
+        {true, &Stages::load},
+        {true, &Stages::chooseEmittedTarget},
+        {runs, &Stages::makeInputs},
+        {runs, &Stages::checkShapes},
+        {runs, &Stages::loadRuntime},
+        {true, &Stages::compile},
+        {job.check, &Stages::runReference},
+        {runsAsIs, &Stages::runModel},
+        {job.check, &Stages::check},
+        {!job.emitted.empty(), &Stages::emit},
+        {runsAsIs, &Stages::deliverOutputs},
+        {job.bench, &Stages::bench},
+        {job.profile, &Stages::profile}};
     for (auto [isWanted, stage] : stages)
       if (isWanted && report.mismatch.empty())
         if (Error error = (this->*stage)())
@@ -197,8 +218,12 @@ private:
   }
 
   Error loadRuntime() {
-    return Runtime::load(libraries, job.threads, /*pinThreads=*/job.bench)
-        .moveInto(runtime);
+    if (Error error = Runtime::load(libraries, job.threads,
+                                    /*pinThreads=*/job.bench || job.profile)
+                          .moveInto(runtime))
+      return error;
+    report.threads = runtime.getNumThreads();
+    return Error::success();
   }
 
   Expected<std::vector<Array>> callOnce(const CompiledFunction &function,
@@ -211,24 +236,38 @@ private:
   }
 
   Error runReference() {
-    OwningOpRef<ModuleOp> copy = model->clone();
-    if (Error error = compiler.applyStrategy(lowerTosa, *copy))
-      return error;
-    orderLoopsForLocality(*copy);
-    if (Error error = compiler.applyStrategy(lowerToLLVM, *copy))
+    Activity activity("lowering the reference for --check");
+    extendNarrowIntegers(*original, target.getProcessor().triple);
+    if (Error error = lowerReference(*original, [&](StringRef name) {
+          return compiler.applyStrategy(name, *original);
+        }))
       return withPlace("the reference for --check", std::move(error));
-    auto reference =
-        CompiledFunction::compile(*copy, prototype, target, runtime);
+    auto reference = CompiledFunction::compile(
+        *original, prototype, target, runtime, CompiledFunction::Reference);
     if (!reference)
       return reference.takeError();
     return callOnce(*reference, "untransformed").moveInto(expected);
   }
 
+  Error lower(ModuleOp transformed, CompiledFunction *jitted) {
+    if (Error error = compiler.applyStrategy(lowerToLLVM, transformed))
+      return error;
+    if (!jitted)
+      return Error::success();
+    return CompiledFunction::compile(transformed, prototype, target, runtime,
+                                     CompiledFunction::Optimized)
+        .moveInto(*jitted);
+  }
+
   Error compile() {
+    if (job.check)
+      original = model->clone();
     auto start = std::chrono::steady_clock::now();
     if (job.remarks)
       if (Error error = compiler.enableRemarks())
         return error;
+    if (!artifacts.empty())
+      recordEqualSizes(functions);
     for (transform::NamedSequenceOp sequence : sequences)
       if (Error error = compiler.apply(sequence, *model))
         return error;
@@ -242,13 +281,15 @@ private:
       if (isExternal(symbol))
         externals.push_back(symbol.getName().str());
     extendNarrowIntegers(*model, emittedTarget.getProcessor().triple);
-    if (runs || !artifacts.empty())
-      if (Error error = compiler.applyStrategy(lowerToLLVM, *model))
+    if (job.profile) {
+      OwningOpRef<ModuleOp> copy = model->clone();
+      if (Error error = profiler.instrument(*copy))
         return error;
-    if (runs)
-      if (Error error =
-              CompiledFunction::compile(*model, prototype, target, runtime)
-                  .moveInto(compiled))
+      if (Error error = lower(*copy, &profiled))
+        return error;
+    }
+    if (runsAsIs || !artifacts.empty())
+      if (Error error = lower(*model, runsAsIs ? &compiled : nullptr))
         return error;
     report.compileSeconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
@@ -257,7 +298,6 @@ private:
   }
 
   Error runModel() {
-    report.threads = runtime.getNumThreads();
     Error error = callOnce(compiled, "compiled").moveInto(actual);
     // What the model printed comes before the report.
     std::fflush(stdout);
@@ -293,7 +333,7 @@ private:
 
   Error deliverOutputs() {
     constexpr size_t previewSize = 64;
-    if (job.outputs.empty() && !job.check && !job.bench)
+    if (job.outputs.empty() && !job.check && !job.bench && !job.profile)
       for (auto [name, value] : llvm::zip(outputNames, actual))
         report.outputs.push_back({name, std::move(value), previewSize});
     for (size_t i = 0; i < job.outputs.size(); ++i) {
@@ -308,23 +348,39 @@ private:
     return Error::success();
   }
 
-  Error bench() {
+  /// Returns the seconds that each run took, in ascending order.
+  std::vector<double> repeat(function_ref<double()> run) {
     constexpr size_t minRuns = 3, maxRuns = 1000000;
     Activity activity("timing @" + prototype.name);
-    auto call = Call::prepare(compiled, inputs);
-    if (!call)
-      return call.takeError();
-    std::vector<double> &seconds = report.seconds;
+    std::vector<double> seconds;
     for (double total = 0;
          seconds.size() < minRuns ||
          (total < job.benchSeconds && seconds.size() < maxRuns);)
-      total += seconds.emplace_back((*call)->time());
+      total += seconds.emplace_back(run());
     llvm::sort(seconds);
+    return seconds;
+  }
+
+  Error bench() {
+    auto call = Call::prepare(compiled, inputs);
+    if (!call)
+      return call.takeError();
+    report.seconds = repeat([&] { return (*call)->time(); });
+    return Error::success();
+  }
+
+  Error profile() {
+    auto call = Call::prepare(profiled, inputs);
+    if (!call)
+      return call.takeError();
+    repeat([&] { return profiler.measure([&] { return (*call)->time(); }); });
+    report.profile = profiler.takeFastest();
     return Error::success();
   }
 
   const Job &job;
-  const bool runs;
+  /// `--profile` alone runs only a copy of the model, with clocks in it.
+  const bool runsAsIs, runs;
   Target target, emittedTarget;
   Report report;
 
@@ -333,7 +389,7 @@ private:
   SmallVector<std::string> irPaths;
   SmallVector<Artifact> artifacts;
   Compiler compiler;
-  OwningOpRef<ModuleOp> model;
+  OwningOpRef<ModuleOp> model, original;
   SmallVector<FunctionOpInterface> functions;
   SmallVector<Prototype, 0> exported;
   SmallVector<transform::NamedSequenceOp> sequences;
@@ -341,7 +397,8 @@ private:
   Prototype prototype;
   SmallVector<std::string> outputNames;
   Runtime runtime;
-  CompiledFunction compiled = {};
+  Profiler profiler;
+  CompiledFunction compiled = {}, profiled = {};
   std::vector<Array> inputs, expected, actual;
 };
 

@@ -23,7 +23,7 @@ struct Job {
   std::vector<std::string> inputs, outputs, emitted, sharedLibraries;
   uint64_t seed;
   unsigned threads;
-  bool check, bench, remarks;
+  bool check, bench, profile, remarks;
   Tolerance tolerance;
   double benchSeconds;
 };

@@ -17,6 +17,93 @@ static std::optional<double> getGigaflops(const Report &report) {
   return *report.operations / report.seconds.front() / 1e9;
 }
 
+static std::optional<double> getGigaflops(const Report::Kernel &kernel) {
+  if (kernel.operations == 0 || kernel.seconds == 0)
+    return std::nullopt;
+  return kernel.operations / kernel.seconds / 1e9;
+}
+
+static double getShare(double seconds, const Report::Profile &profile) {
+  return profile.seconds > 0 ? seconds / profile.seconds : 0;
+}
+
+/// Kernels that threads run side by side may add up to more than the whole.
+static double getSecondsOutside(const Report::Profile &profile) {
+  double left = profile.seconds;
+  for (const Report::Kernel &kernel : profile.kernels)
+    left -= kernel.seconds;
+  return std::max(left, 0.0);
+}
+
+/// The slowest first, and none that never ran.
+static std::vector<Report::Kernel> rankKernels(const Report::Profile &profile) {
+  std::vector<Report::Kernel> ranked = profile.kernels;
+  erase_if(ranked, [](const Report::Kernel &kernel) { return !kernel.calls; });
+  llvm::sort(ranked, [](const Report::Kernel &a, const Report::Kernel &b) {
+    return a.seconds > b.seconds;
+  });
+  return ranked;
+}
+
+static void printProfile(const Report::Profile &profile, int threads,
+                         raw_ostream &os) {
+  os << format("profile: %.4g ms, the fastest of ", profile.seconds * 1e3)
+     << profile.runs << " runs, " << threads
+     << (threads == 1 ? " thread\n" : " threads\n");
+  std::vector<Report::Kernel> ranked = rankKernels(profile);
+  if (ranked.empty()) {
+    os << "no kernel ran: a strategy such as tenon_cpu makes kernels of linalg "
+          "and TOSA ops on tensors\n";
+    return;
+  }
+  size_t kindWidth = StringRef("kind").size();
+  size_t nameWidth = StringRef("function").size();
+  for (const Report::Kernel &kernel : ranked) {
+    kindWidth = std::max(kindWidth, kernel.kind.size());
+    nameWidth = std::max(nameWidth, kernel.function.size() + 1);
+  }
+  auto printTime = [&](double seconds) {
+    os << format("%10.4f %5.1f%%", seconds * 1e3,
+                 100 * getShare(seconds, profile));
+  };
+  os << "        ms  share  GFLOP/s  calls  " << left_justify("kind", kindWidth)
+     << "  " << left_justify("function", nameWidth) << "  location\n";
+  for (const Report::Kernel &kernel : ranked) {
+    printTime(kernel.seconds);
+    if (std::optional<double> gigaflops = getGigaflops(kernel))
+      os << format("%9.1f", *gigaflops);
+    else
+      os << right_justify("-", 9);
+    os << format_decimal(kernel.calls, 7) << "  "
+       << left_justify(kernel.kind, kindWidth) << "  "
+       << left_justify("@" + kernel.function, nameWidth) << "  "
+       << kernel.location << "\n";
+  }
+  printTime(getSecondsOutside(profile));
+  os << "        -      -  outside any kernel\n";
+}
+
+static std::string toJson(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+static json::Object toJson(const Report::Profile &profile) {
+  json::Array kernels;
+  for (const Report::Kernel &kernel : rankKernels(profile))
+    kernels.push_back(json::Object{{"kind", toJson(kernel.kind)},
+                                   {"function", toJson(kernel.function)},
+                                   {"location", toJson(kernel.location)},
+                                   {"calls", kernel.calls},
+                                   {"ms", kernel.seconds * 1e3},
+                                   {"share", getShare(kernel.seconds, profile)},
+                                   {"flops", kernel.operations},
+                                   {"gflops", getGigaflops(kernel)}});
+  return json::Object{{"total_ms", profile.seconds * 1e3},
+                      {"outside_ms", getSecondsOutside(profile) * 1e3},
+                      {"runs", profile.runs},
+                      {"kernels", std::move(kernels)}};
+}
+
 void Report::printText(raw_ostream &os) const {
   for (const Output &output : outputs) {
     os << output.name << ": ";
@@ -26,6 +113,8 @@ void Report::printText(raw_ostream &os) const {
   if (agreement)
     os << "check: passed, " << agreement->numElements
        << format(" elements, largest error %.2g\n", agreement->maxError);
+  if (profile)
+    printProfile(*profile, threads, os);
   if (seconds.empty())
     return;
   os << format("bench: min %.4g ms, median %.4g ms, ", seconds.front() * 1e3,
@@ -38,11 +127,10 @@ void Report::printText(raw_ostream &os) const {
 
 void Report::printJson(raw_ostream &os) const {
   json::OStream json(os, /*IndentSize=*/2);
-  auto toJson = [](StringRef text) {
-    return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-  };
   auto addList = [&](StringRef key, ArrayRef<std::string> texts) {
-    json.attribute(key, json::Array(map_range(texts, toJson)));
+    json.attribute(key, json::Array(map_range(texts, [](StringRef text) {
+                     return toJson(text);
+                   })));
   };
 
   json.objectBegin();
@@ -76,6 +164,8 @@ void Report::printJson(raw_ostream &os) const {
                                 {"runs", int64_t(seconds.size())},
                                 {"flops", operations},
                                 {"gflops", getGigaflops(*this)}});
+  if (profile)
+    json.attribute("profile", toJson(*profile));
   json.objectEnd();
   os << "\n";
 }

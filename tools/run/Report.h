@@ -18,6 +18,19 @@ struct Report {
     size_t limit;
   };
 
+  /// One place that calls a kernel, with its totals in one run.
+  struct Kernel {
+    std::string function, kind, location;
+    int64_t calls = 0;
+    double seconds = 0, operations = 0;
+  };
+  /// The fastest of some runs.
+  struct Profile {
+    std::vector<Kernel> kernels;
+    double seconds = 0;
+    int64_t runs = 0;
+  };
+
   std::string function, cpu;
   std::vector<std::string> inputTypes, writtenFiles;
   std::vector<Output> outputs;
@@ -31,6 +44,8 @@ struct Report {
   /// The time of each benchmark run, in ascending order.
   std::vector<double> seconds;
   std::optional<double> operations;
+
+  std::optional<Profile> profile;
 };
 
 } // namespace tenon::tools
