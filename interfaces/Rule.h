@@ -1,7 +1,7 @@
 // The base of every rewrite. A rule needs no transform script:
 //
-//   Unroll rule;
-//   Verdict<Unroll::Plan> plan = rule.analyze(loop, {/*factor=*/4});
+//   MyRule rule;
+//   Verdict<MyRule::Plan> plan = rule.analyze(op, options);
 //   Produced produced;
 //   if (!plan.isRefused())
 //     rule.commit(*plan, rewriter, produced);
@@ -66,7 +66,7 @@ public:
   using WalkIterator = mlir::ForwardIterator;
 
   /// For a commit that runs users' code, which no analysis can vouch for. The
-  /// driver first commits on a copy of the payload, and refuses on a `fault`.
+  /// driver rehearses the commits, and refuses on a `fault`.
   static constexpr bool commitMayFail = false;
 
   /// Whether `within` takes `op` as a target. This goes by the kind of op, not
@@ -88,9 +88,13 @@ public:
   template <typename PlanT>
   void describe(const PlanT &, Produced &) {}
 
-  /// Whether the driver has given this object a copy of the payload, to see if
-  /// all its commits go through. It should then emit no remarks.
+  /// Whether the driver only wants to see if all the commits go through, and
+  /// will discard them. They should then emit no remarks.
   bool isRehearsal = false;
+
+  /// Set by `analyze` if commits only make ops, erase ops and change operands.
+  /// A rehearsal then needs no copy of the payload, since it can be undone.
+  bool commitsCanBeUndone = false;
 
 protected:
   /// Outside the top level, other threads may be at work.

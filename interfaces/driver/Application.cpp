@@ -8,12 +8,13 @@ using namespace mlir;
 
 namespace tenon {
 
-Application::Application(const Request &request, OpBuilder::Listener *listener,
-                         Mode mode)
+Application::Application(const Request &request, RewriterBase &rewriter,
+                         OpBuilder::Listener *listener, Mode mode)
     : request(request), op(request.op), signature(op.getSignature()),
       mode(mode), rule(op.createRule(request.topLevel)),
-      log(listener, rule->getRule()), rewriter(op.getContext(), &log),
+      log(listener, rule->getRule()), rewriter(rewriter),
       made(op->getNumResults()) {
+  rewriter.setListener(&log);
   getRule().isRehearsal = mode == Mode::Rehearsal;
 }
 
@@ -126,6 +127,13 @@ std::optional<Failure> Application::commit(AnyPlan &plan, size_t position) {
   return std::nullopt;
 }
 
+std::optional<Failure> Application::rehearse() {
+  // With bound options, later targets may call for other commits.
+  return getRule().commitsCanBeUndone && request.bindings.empty()
+             ? rehearseInPlace(request)
+             : rehearseOnCopy(request);
+}
+
 std::optional<Failure> Application::runAllOrNothing() {
   Verdict<Plans> plans = analyzeTogether();
   if (plans.isRefused())
@@ -134,7 +142,7 @@ std::optional<Failure> Application::runAllOrNothing() {
   // One target's rewrite can take away the proof or the budget for another.
   if (mode == Mode::Real && signature.rewrites &&
       plans->size() > (rule->commitMayFail() ? 0 : 1))
-    if (std::optional<Failure> failure = rehearse(request))
+    if (std::optional<Failure> failure = rehearse())
       return failure;
 
   if (mode == Mode::Real && !isa<ApplierOpInterface>(op.getOperation())) {
@@ -181,7 +189,7 @@ std::optional<Failure> Application::runSkippingRefused() {
       continue;
     }
     if (std::exchange(needsRehearsal, false))
-      if (std::optional<Failure> failure = rehearse(request))
+      if (std::optional<Failure> failure = rehearse())
         return failure;
     if (std::optional<Failure> failure = commit(**verdict, work.position))
       return failure;

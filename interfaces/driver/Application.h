@@ -25,11 +25,12 @@ struct Failure {
 
 class Application {
 public:
-  /// A rehearsal is given a copy of the payload. It commits even for a matcher.
+  /// A rehearsal commits even for a matcher.
   enum class Mode { Real, Rehearsal };
 
-  Application(const Request &request, mlir::OpBuilder::Listener *listener,
-              Mode mode);
+  /// `listener` hears of the changes, in place of the rewriter's own.
+  Application(const Request &request, mlir::RewriterBase &rewriter,
+              mlir::OpBuilder::Listener *listener, Mode mode);
 
   std::optional<Failure> run();
   void setResults(mlir::transform::TransformResults &results);
@@ -55,6 +56,7 @@ private:
   std::optional<Failure> commit(AnyPlan &plan, size_t position);
   void record(const Produced &produced);
 
+  std::optional<Failure> rehearse();
   std::optional<Failure> runAllOrNothing();
   std::optional<Failure> runSkippingRefused();
   void reportSkipped(const Refusal &refusal, mlir::Operation *target);
@@ -65,7 +67,7 @@ private:
   Mode mode;
   std::unique_ptr<AnyRule> rule;
   ErasureLog log;
-  mlir::IRRewriter rewriter;
+  mlir::RewriterBase &rewriter;
   llvm::SmallVector<Work> queue;
   llvm::SmallVector<Made> made;
 };

@@ -60,7 +60,8 @@ DiagnosedSilenceableFailure runTenonOp(Operation *op, RewriterBase &rewriter,
   ScriptState &script = ScriptState::of(state);
   Request request = readOperands(op, state);
   LiveWalk::Listener listener(script.walks, rewriter.getListener());
-  Application application(request, &listener, Application::Mode::Real);
+  IRRewriter changes(op->getContext());
+  Application application(request, changes, &listener, Application::Mode::Real);
   std::optional<Failure> failure = application.run();
   application.setResults(results);
   return failure ? report(*failure, request.op, script)

@@ -1,4 +1,4 @@
-// Learns what no analysis can tell, by rewriting a copy of the payload.
+// Learns what no analysis can tell, by rewriting and then discarding that.
 
 #ifndef TENON_INTERFACES_DRIVER_REHEARSAL_H
 #define TENON_INTERFACES_DRIVER_REHEARSAL_H
@@ -9,7 +9,10 @@ namespace tenon {
 
 /// The failure, if any, that committing `request` would end in. It is not
 /// definite, since the payload is untouched.
-std::optional<Failure> rehearse(const Request &request);
+std::optional<Failure> rehearseOnCopy(const Request &request);
+
+/// The same, in time that goes with the changes. See `commitsCanBeUndone`.
+std::optional<Failure> rehearseInPlace(const Request &request);
 
 } // namespace tenon
 

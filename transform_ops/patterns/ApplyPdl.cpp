@@ -86,6 +86,7 @@ Verdict<ApplyPdl::Plan> ApplyPdl::analyze(Operation *target,
           options.patterns->prepareDialects(isAlone))
     return std::move(*refusal);
 
+  commitsCanBeUndone = !options.patterns->callsHostRewrite();
   Refusal noMatch = refuse("no pattern matches; 'skip_refused' allows that");
   std::optional<Refusal> declined;
   SmallVector<Operation *> roots = listRoots(target, options);

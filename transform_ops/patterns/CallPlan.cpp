@@ -327,7 +327,8 @@ Operation *commitCall(CallPlan &plan, Location location, CalleeTable &callees,
   rewriter.replaceOp(plan.root, results);
   for (Operation *op : llvm::reverse(plan.inner)) {
     // In unreachable code, the inner ops may use one another in a cycle.
-    op->dropAllUses();
+    for (OpOperand &use : llvm::make_early_inc_range(op->getUses()))
+      rewriter.modifyOpInPlace(use.getOwner(), [&] { use.drop(); });
     rewriter.eraseOp(op);
   }
   return call;

@@ -48,9 +48,9 @@ defm ApplyPdl : Tenon_Rewrite<"apply_pdl", "apply patterns",
   ```
 
   It refuses a target in which no pattern matches. A match is passed over, with
-  a remark, if its rewrite is known beforehand to fail. The patterns run on a
-  copy of the payload first, and it refuses if a rewrite stops halfway or makes
-  invalid IR there, or if they don't converge. Patterns that can't be loaded stop
+  a remark, if its rewrite is known beforehand to fail. The patterns are
+  rehearsed first, and it refuses if a rewrite then stops halfway or makes
+  invalid IR, or if they don't converge. Patterns that can't be loaded stop
   the script, with an error at their own line. Whether a pattern keeps the
   program's meaning is up to its author.
 

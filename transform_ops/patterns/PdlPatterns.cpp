@@ -20,6 +20,15 @@ SmallVector<Operation *> PdlMatch::getOps() const {
   return llvm::to_vector(ops);
 }
 
+bool PdlPatterns::callsHostRewrite() const {
+  return llvm::any_of(patterns, [](const PdlPattern &pattern) {
+    return llvm::any_of(pattern.natives, [](const auto &entry) {
+      auto call = cast<pdl::ApplyNativeRewriteOp>(entry.first);
+      return !call.getName().starts_with("Tenon");
+    });
+  });
+}
+
 std::optional<Refusal> PdlPatterns::prepareDialects(bool mayLoad) const {
   for (pdl::OperationOp op : created) {
     MLIRContext *context = op.getContext();

@@ -54,6 +54,9 @@ public:
   /// their dialects, which is only safe while no other thread uses the context.
   std::optional<Refusal> prepareDialects(bool mayLoad) const;
 
+  /// Whether a rewrite calls a native that is not Tenon's own.
+  bool callsHostRewrite() const;
+
   /// The most ops that one pattern matches.
   unsigned getMaxOpCount() const { return maxOpCount; }
 
