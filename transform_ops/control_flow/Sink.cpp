@@ -208,9 +208,7 @@ Verdict<Sink::Plan> Sink::analyze(Operation *target, const Options &) {
   if (!target->getParentOp() || !mayChange(target->getParentOp()))
     return refuseTopLevel();
   Verdict<Plan> plan = Planner(*this).run(target);
-  if (!plan.isRefused())
-    accepted.insert(target);
-  else if (accepted.erase(target))
+  if (plan.isRefused() && served.contains(target))
     return Plan{};
   return plan;
 }
@@ -218,8 +216,11 @@ Verdict<Sink::Plan> Sink::analyze(Operation *target, const Options &) {
 void Sink::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
   for (const Move &move : plan)
     rewriter.moveOpBefore(move.op, move.arm, move.arm->begin());
-  for (const Move &move : llvm::reverse(plan))
+  for (const Move &move : llvm::reverse(plan)) {
     produced.add(0, move.op);
+    for (Operation *op = move.op; op && served.insert(op).second;)
+      op = op->getParentOp();
+  }
 }
 
 } // namespace tenon

@@ -29,9 +29,9 @@ private:
   llvm::ArrayRef<mlir::Operation *> getWriters(mlir::Block *block);
 
   OutermostFilter outermost;
-  /// Another target's rewrite may since have left these nothing to do, which is
-  /// no reason to fail.
-  llvm::DenseSet<mlir::Operation *> accepted;
+  /// The ops that earlier commits sank, or sank others into. Such a target may
+  /// have nothing left to take.
+  llvm::DenseSet<mlir::Operation *> served;
   // No writer ever moves, so these hold for all targets.
   NestEffects writeEffects{effects};
   llvm::DenseMap<mlir::Block *, llvm::SmallVector<mlir::Operation *, 0>>
