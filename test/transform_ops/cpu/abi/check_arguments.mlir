@@ -3,22 +3,27 @@
 // The body gets strides that are computed from the sizes.
 // CHECK-LABEL: func.func @rows(
 // CHECK-SAME:    %[[X:.*]]: memref<?x?xf32>) -> memref<?x?xf32> {
-// CHECK:         call @rows.check_0(
+// CHECK:         call @[[CHECK:tenon.check1_0]](
 // CHECK:         %[[RESET:.*]] = memref.reinterpret_cast %[[X]] to offset: [0]
+// CHECK:         call @tenon.expect(
 // CHECK:         return %[[RESET]]
-// CHECK:       error: @rows: arg0.sizes[1] is %lld, but must be arg0.sizes[0], which is %lld
+// Arguments of one type share their check.
+// CHECK:       func.func @others(
+// CHECK:         call @tenon.check2(
+// CHECK:         call @[[CHECK]](
 // CHECK:         call @abort()
-// CHECK:       error: @100%%: arg1.sizes[0] is
-// CHECK-SAME:    arg1.strides[0] is
-// CHECK-NOT:     offset is
+// CHECK:       error: %s is %lld, but must be arg0.sizes[0], which is %lld
+// CHECK-NEXT:  @rows: arg0.sizes[1]
+// CHECK-NEXT:  func.func private @tenon.check2(
+// CHECK-NOT:     arith.cmpi ne, %offset
 module attributes {transform.with_named_sequence} {
   func.func private @abort()
-  func.func private @rows.check()
+  func.func private @tenon.check1()
   func.func @rows(%x: memref<?x?xf32>) -> memref<?x?xf32>
       attributes {tenon.equal_sizes = affine_map<()[s0, s1] -> (s1, s0)>} {
     return %x : memref<?x?xf32>
   }
-  func.func @"100%"(%n: i32, %x: memref<4xf32, strided<[2], offset: ?>>) {
+  func.func @others(%n: i32, %x: memref<4xf32, strided<[2], offset: ?>>, %y: memref<?x?xf32>) {
     return
   }
   transform.named_sequence @__transform_main(%root: !transform.any_op) {

@@ -69,7 +69,7 @@ defm RecordEqualSizes : Tenon_Rewrite<"record_equal_sizes", "record equal sizes"
 defm CheckArguments : Tenon_Rewrite<"check_arguments", "check arguments",
     "Stops a call whose sizes or strides contradict the function", [{
     Compiled code takes static sizes and strides from the types, whatever the caller's
-    descriptors say. This op makes a public function start with a call that compares
+    descriptors say. This op makes a public function start with calls that compare
     them, and the sizes that `record_equal_sizes` noted. At a difference, it prints a
     line such as `error: @f: arg0.strides[0] is 8, but must be 4` to the standard error
     and aborts. A dimension of one element may have any stride, and a memref with no
@@ -88,36 +88,45 @@ defm CheckArguments : Tenon_Rewrite<"check_arguments", "check arguments",
     ```mlir after
     func.func @f(%x: memref<f32>) {
       %loose = memref.cast %x : memref<f32> to memref<f32, strided<[], offset: ?>>
-      call @f.check(%loose) : (memref<f32, strided<[], offset: ?>>) -> ()
+      %subject = llvm.mlir.addressof @tenon.text2 : !llvm.ptr
+      call @tenon.check1(%loose, %subject) : (memref<f32, strided<[], offset: ?>>, !llvm.ptr) -> ()
       return
     }
-    llvm.mlir.global private constant @f.faults("error: @f: arg0.offset is %lld, but must be %lld\0A\00")
     llvm.func @dprintf(i32, !llvm.ptr, ...) -> i32
     llvm.func @abort()
-    func.func private @f.check(%x: memref<f32, strided<[], offset: ?>>)
+    func.func private @tenon.expect(%got: index, %wanted: index, %format: !llvm.ptr, %subject: !llvm.ptr)
+        attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
+      %differ = arith.cmpi ne, %got, %wanted : index
+      cf.cond_br %differ, ^stop, ^done
+    ^stop:
+      %stream = arith.constant 2 : i32
+      %0 = arith.index_cast %got : index to i64
+      %1 = arith.index_cast %wanted : index to i64
+      %2 = llvm.call @dprintf(%stream, %format, %subject, %0, %1) vararg(!llvm.func<i32 (i32, ptr, ...)>)
+          : (i32, !llvm.ptr, !llvm.ptr, i64, i64) -> i32
+      llvm.call @abort() : () -> ()
+      llvm.unreachable
+    ^done:
+      return
+    }
+    func.func private @tenon.check1(%x: memref<f32, strided<[], offset: ?>>, %subject: !llvm.ptr)
         attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
       %base, %offset = memref.extract_strided_metadata %x : memref<f32, strided<[], offset: ?>> -> memref<f32>, index
       %c0 = arith.constant 0 : index
       %wrong = arith.cmpi ne, %offset, %c0 : index
-      %start = arith.constant 0 : index
-      cf.cond_br %wrong, ^stop(%start, %offset, %c0 : index, index, index), ^done
+      cf.cond_br %wrong, ^stop, ^done
+    ^stop:
+      %format = llvm.mlir.addressof @tenon.text1 : !llvm.ptr
+      call @tenon.expect(%offset, %c0, %format, %subject) : (index, index, !llvm.ptr, !llvm.ptr) -> ()
+      llvm.unreachable
     ^done:
       return
-    ^stop(%message: index, %got: index, %wanted: index):
-      %0 = arith.index_cast %message : index to i64
-      %1 = arith.index_cast %got : index to i64
-      %2 = arith.index_cast %wanted : index to i64
-      %faults = llvm.mlir.addressof @f.faults : !llvm.ptr
-      %format = llvm.getelementptr %faults[%0] : (!llvm.ptr, i64) -> !llvm.ptr, i8
-      %stream = arith.constant 2 : i32
-      %3 = llvm.call @dprintf(%stream, %format, %1, %2) vararg(!llvm.func<i32 (i32, ptr, ...)>)
-          : (i32, !llvm.ptr, i64, i64) -> i32
-      llvm.call @abort() : () -> ()
-      llvm.unreachable
     }
+    llvm.mlir.global private constant @tenon.text1("error: %s.offset is %lld, but must be %lld\0A\00")
+    llvm.mlir.global private constant @tenon.text2("@f: arg0\00")
     ```
 
-    Apply it last before the conversion to LLVM, since inlining would fold the tests
+    Apply it just before the lowering to LLVM, since MLIR's inliner would fold the tests
     away. It refuses a function that still takes a tensor or a memref with no strides,
     and a module that has a `dprintf` or an `abort` of its own. It consumes no handle.
   }], erasesTarget = false>;

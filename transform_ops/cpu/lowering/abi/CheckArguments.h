@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "tenon/interfaces/Rule.h"
+#include "tenon/transform_ops/cpu/lowering/abi/CheckFunctions.h"
 
 namespace tenon {
 
@@ -21,7 +22,9 @@ public:
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &);
 
 private:
-  mlir::SymbolTableCollection symbols;
+  CheckFunctions &getChecks(mlir::Operation *module);
+
+  llvm::DenseMap<mlir::Operation *, CheckFunctions> checks;
 };
 
 } // namespace tenon
