@@ -35,8 +35,7 @@ defm LowerTosa : Tenon_Rewrite<"lower_tosa", "lower TOSA",
     ranks from the ops that were lowered before it. A shape is computed at each op
     that takes it, and erased with the last; one that is used elsewhere is refused.
 
-    Constants that only the target used are erased too. It is safe as a
-    `foreach_match` action, except on control flow and variables.
+    Constants that only the target used are erased too.
   }], erasesTarget = true>;
 
 defm UseStorageTypes : Tenon_Rewrite<"use_storage_types", "use storage types",
@@ -44,7 +43,8 @@ defm UseStorageTypes : Tenon_Rewrite<"use_storage_types", "use storage types",
     No buffer can hold a `!quant` or a `!tosa.mxint8` element. `lower_tosa`
     computes on the stored integers, and leaves casts where such a tensor is
     passed on. This op changes the types throughout a module, in signatures too,
-    and removes those casts. Under `within` it takes the modules that have one.
+    and removes those casts. The target is the module or one of the casts, and
+    `within` takes each module's first cast.
 
     ```mlir before
     !q = !quant.uniform<i8:f32, 0.5:3>
@@ -66,8 +66,7 @@ defm UseStorageTypes : Tenon_Rewrite<"use_storage_types", "use storage types",
     ```
 
     It refuses a module with no such type, and one in which an op may need the
-    scale or the zero point, as `quant.dcast` does. It is safe as a
-    `foreach_match` action.
+    scale or the zero point, as `quant.dcast` does.
   }], erasesTarget = false>;
 
 defm LowerSoftmax : Tenon_Rewrite<"lower_softmax", "lower softmax",
@@ -88,7 +87,7 @@ defm LowerSoftmax : Tenon_Rewrite<"lower_softmax", "lower softmax",
     transform.tenon.lower_softmax %root {within} : !any
     ```
 
-    It refuses elements that are not floats. It is safe as a `foreach_match` action.
+    It refuses elements that are not floats.
   }], erasesTarget = true>;
 
 defm LowerElementwise : Tenon_Rewrite<"lower_elementwise", "lower an elementwise op",
@@ -122,5 +121,5 @@ defm LowerElementwise : Tenon_Rewrite<"lower_elementwise", "lower an elementwise
     }
     ```
 
-    It refuses a tensor of unknown rank. It is safe as a `foreach_match` action.
+    It refuses a tensor of unknown rank.
   }], erasesTarget = true>;

@@ -42,18 +42,19 @@ static void forEachOwnOp(Operation *module,
 }
 
 bool UseStorageTypes::isCandidate(Operation *op, const Options &) {
-  bool hasCast = false;
-  if (isa<ModuleOp>(op))
-    forEachOwnOp(op, [&](Operation *inner) {
-      hasCast |= isa<UnrealizedConversionCastOp>(inner) && isStorageCast(inner);
-    });
-  return hasCast;
+  return isa<UnrealizedConversionCastOp>(op) && isStorageCast(op) &&
+         firstCasts.try_emplace(op->getParentOfType<ModuleOp>(), op)
+                 .first->second == op;
 }
 
 Verdict<UseStorageTypes::Plan> UseStorageTypes::analyze(Operation *target,
                                                         const Options &) {
-  if (!isa<ModuleOp>(target))
-    return refuse("the target is not a module");
+  if (isStorageCast(target))
+    target = target->getParentOfType<ModuleOp>();
+  if (!isa_and_present<ModuleOp>(target))
+    return refuse("the target is not a module, or a cast to a storage type");
+  if (!mayChange(target))
+    return refuse("signatures may change, so the script must run on the module");
   AttrTypeWalker finder;
   finder.addWalk([](Type type) {
     return isEncoded(type) ? WalkResult::interrupt() : WalkResult::advance();

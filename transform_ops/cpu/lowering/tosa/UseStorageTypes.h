@@ -22,6 +22,10 @@ public:
                     llvm::SmallVectorImpl<mlir::Operation *> &) {}
   Verdict<Plan> analyze(mlir::Operation *target, const Options &);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &);
+
+private:
+  /// The cast that stands for each module under `within`.
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> firstCasts;
 };
 
 } // namespace tenon
