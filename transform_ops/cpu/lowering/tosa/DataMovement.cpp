@@ -219,6 +219,7 @@ static void lower(TosaDraft &draft, tosa::ScatterOp op) {
   Value values = draft.input(op.getValuesIn());
   Value rows = draft.input(op.getIndices()), input = draft.input(op.getInput());
   Sizes in = draft.sizes(input), out = draft.sizes(values);
+  // Only to reject static sizes that contradict each other.
   draft.castTo(input, {cast<ShapedType>(values.getType()).getDimSize(0),
                        cast<ShapedType>(rows.getType()).getDimSize(1),
                        cast<ShapedType>(values.getType()).getDimSize(2)});

@@ -24,7 +24,11 @@ defm LowerTosa : Tenon_Rewrite<"lower_tosa", "lower TOSA",
       %least = arith.constant 0xFF800000 : f32
       %empty = tensor.empty() : tensor<f32>
       %start = linalg.fill ins(%least : f32) outs(%empty : tensor<f32>) -> tensor<f32>
-      %reduced = linalg.reduce { arith.maximumf } ins(%x : tensor<4xf32>) outs(%start : tensor<f32>) dimensions = [0]
+      %reduced = linalg.reduce ins(%x : tensor<4xf32>) outs(%start : tensor<f32>) dimensions = [0]
+        (%element: f32, %best: f32) {
+          %greater = arith.maximumf %element, %best : f32
+          linalg.yield %greater : f32
+        }
       %peak = tensor.expand_shape %reduced [] output_shape [1] : tensor<f32> into tensor<1xf32>
       return %peak : tensor<1xf32>
     }
@@ -77,14 +81,54 @@ defm LowerSoftmax : Tenon_Rewrite<"lower_softmax", "lower softmax",
     grows. The operands may be tensors or buffers.
 
     ```mlir before
-    func.func @shares(%x: tensor<8xbf16>, %out: tensor<8xbf16>) -> tensor<8xbf16> {
-      %y = linalg.softmax dimension(0) ins(%x : tensor<8xbf16>) outs(%out : tensor<8xbf16>) -> tensor<8xbf16>
-      return %y : tensor<8xbf16>
+    func.func @shares(%x: tensor<8xf32>, %out: tensor<8xf32>) -> tensor<8xf32> {
+      %y = linalg.softmax dimension(0) ins(%x : tensor<8xf32>) outs(%out : tensor<8xf32>) -> tensor<8xf32>
+      return %y : tensor<8xf32>
     }
     ```
 
     ```mlir script
     transform.tenon.lower_softmax %root {within} : !any
+    ```
+
+    ```mlir after
+    #all = affine_map<(i) -> (i)>
+    #row = affine_map<(i) -> ()>
+    func.func @shares(%x: tensor<8xf32>, %out: tensor<8xf32>) -> tensor<8xf32> {
+      %zero = arith.constant 0.0 : f32
+      %least = arith.constant 0xFF800000 : f32
+      %0 = tensor.empty() : tensor<f32>
+      %1 = linalg.fill ins(%least : f32) outs(%0 : tensor<f32>) -> tensor<f32>
+      %peak = linalg.generic {indexing_maps = [#all, #row], iterator_types = ["reduction"]}
+          ins(%x : tensor<8xf32>) outs(%1 : tensor<f32>) {
+      ^bb0(%a: f32, %b: f32):
+        %greater = arith.maximumf %a, %b : f32
+        linalg.yield %greater : f32
+      } -> tensor<f32>
+      %2 = tensor.empty() : tensor<8xf32>
+      %powers = linalg.generic {indexing_maps = [#all, #row, #all], iterator_types = ["parallel"]}
+          ins(%x, %peak : tensor<8xf32>, tensor<f32>) outs(%2 : tensor<8xf32>) {
+      ^bb0(%a: f32, %b: f32, %unused: f32):
+        %below = arith.subf %a, %b : f32
+        %power = math.exp %below : f32
+        linalg.yield %power : f32
+      } -> tensor<8xf32>
+      %3 = tensor.empty() : tensor<f32>
+      %4 = linalg.fill ins(%zero : f32) outs(%3 : tensor<f32>) -> tensor<f32>
+      %sum = linalg.generic {indexing_maps = [#all, #row], iterator_types = ["reduction"]}
+          ins(%powers : tensor<8xf32>) outs(%4 : tensor<f32>) {
+      ^bb0(%a: f32, %b: f32):
+        %more = arith.addf %a, %b : f32
+        linalg.yield %more : f32
+      } -> tensor<f32>
+      %y = linalg.generic {indexing_maps = [#all, #row, #all], iterator_types = ["parallel"]}
+          ins(%powers, %sum : tensor<8xf32>, tensor<f32>) outs(%out : tensor<8xf32>) {
+      ^bb0(%a: f32, %b: f32, %unused: f32):
+        %share = arith.divf %a, %b : f32
+        linalg.yield %share : f32
+      } -> tensor<8xf32>
+      return %y : tensor<8xf32>
+    }
     ```
 
     It refuses elements that are not floats.

@@ -54,7 +54,8 @@ Verdict<UseStorageTypes::Plan> UseStorageTypes::analyze(Operation *target,
   if (!isa_and_present<ModuleOp>(target))
     return refuse("the target is not a module, or a cast to a storage type");
   if (!mayChange(target))
-    return refuse("signatures may change, so the script must run on the module");
+    return refuse(
+        "signatures may change, so the script must run on the module");
   AttrTypeWalker finder;
   finder.addWalk([](Type type) {
     return isEncoded(type) ? WalkResult::interrupt() : WalkResult::advance();

@@ -49,7 +49,9 @@ class Program:
                 lines.append(f"{name} = tosa.const_shape {{values = {values}}} : () -> {operands[name]}")
             elif x.is_constant or x.kind in WIDENED:
                 operands[name] = type_of(x)
-                lines.append(f'{name} = "tosa.const"() {{values = dense<{literal(x)}> : {type_of(x)}}} : () -> {type_of(x)}')
+                lines.append(
+                    f'{name} = "tosa.const"() {{values = dense<{literal(x)}> : {type_of(x)}}} : () -> {type_of(x)}'
+                )
             else:
                 operands[name] = arguments[name] = type_of(x, self.is_dynamic)
                 self.inputs.append(f"--input={type_of(x)[7:-1]}={','.join(map(repr, x.data))}")
@@ -90,7 +92,7 @@ def read_npy(path, kind):
     shape = tuple(map(int, re.findall(rb"\d+", re.search(rb"\(.*\)", data[10:end])[0])))
     if kind == "bf16":
         return shape, [struct.unpack("<f", b"\0\0" + data[i : i + 2])[0] for i in range(end, len(data), 2)]
-    codes = dict(zip("i1 i8 ui8 i16 ui16 i32 i64 f16 f32".split(), "BbBhHiqef", strict=True))
+    codes = dict(zip(["i1", "i8", "ui8", "i16", "ui16", "i32", "i64", "f16", "f32"], "BbBhHiqef", strict=True))
     return shape, [x for (x,) in struct.iter_unpack("<" + codes[kind], data[end:])]
 
 

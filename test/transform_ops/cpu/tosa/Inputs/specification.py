@@ -6,8 +6,23 @@ import operator
 from dataclasses import dataclass
 from functools import reduce
 
-from tensors import FLOATS, INF, NAN, Tensor, between, clip, edgy, fit, plain, positions, rng, row
-from tensors import scalar, tabulate, width
+from tensors import (
+    FLOATS,
+    INF,
+    NAN,
+    Tensor,
+    between,
+    clip,
+    edgy,
+    fit,
+    plain,
+    positions,
+    rng,
+    row,
+    scalar,
+    tabulate,
+    width,
+)
 
 
 @dataclass
@@ -71,7 +86,9 @@ def elementwise():
             yield each("clamp", lambda x: low(high(x, least), most), edgy(kind, 20), attributes=bounds)
     yield each("sub", operator.sub, edgy("f16", 2, 9), edgy("f16", 2, 1))
     yield each("equal", operator.eq, edgy("f32", 30), edgy("f32", 30), kind="i1")
-    yield each("select", lambda c, a, b: a if c else b, plain("i1", 4, 1), plain("i8", 1, 3), plain("i8", 4, 3))
+    yield each(
+        "select", lambda c, a, b: a if c else b, plain("i1", 4, 1), plain("i8", 1, 3), plain("i8", 4, 3)
+    )
     yield each("mul", operator.mul, edgy("i16", 9), edgy("i16", 9), kind="i32", more=[scalar("i8")])
     for shift in (scalar("i8", 31), row("i8", 40)):
         a, b = edgy("i32", 12), plain("i32", 12)
@@ -93,13 +110,17 @@ def elementwise():
         yield each("logical_right_shift", lambda x, by: x % 2 ** width(kind) >> by, x, by)
         yield each("arithmetic_right_shift", operator.rshift, x, by, attributes="round = false")
         yield each("arithmetic_right_shift", lambda x, by: scale(x, 1, by), x, by, attributes="round = true")
-    functions = {name: getattr(math, name) for name in "ceil floor cos sin erf exp tanh".split()}
+    functions = {name: getattr(math, name) for name in ["ceil", "floor", "cos", "sin", "erf", "exp", "tanh"]}
     functions["sigmoid"] = lambda x: 1 / (1 + math.exp(-x))
     for kind in ("f32", "f16"):
         for name, formula in functions.items():
             yield each(name, formula, row(kind, -12, -2.5, -0.25, 0, 0.75, 9), is_exact=False)
         x = row(kind, 0.25, 1, 3, 100)
-        for name, formula in (("log", math.log), ("rsqrt", lambda x: x**-0.5), ("reciprocal", lambda x: 1 / x)):
+        for name, formula in (
+            ("log", math.log),
+            ("rsqrt", lambda x: x**-0.5),
+            ("reciprocal", lambda x: 1 / x),
+        ):
             yield each(name, formula, x, is_exact=False)
         yield each("pow", operator.pow, x, row(kind, -1.5, 7, 0, 0.5), is_exact=False)
 
@@ -144,7 +165,13 @@ def quantization():
             )
             yield Case(
                 "rescale",
-                [x, multipliers.constant(), shifts.constant(), scalar(source, zeros[0]), scalar(kind, zeros[1])],
+                [
+                    x,
+                    multipliers.constant(),
+                    shifts.constant(),
+                    scalar(source, zeros[0]),
+                    scalar(kind, zeros[1]),
+                ],
                 [tabulate(kind, x.shape, element)],
                 f"{attributes.lower()}, rounding_mode = {mode}",
             )
@@ -255,7 +282,9 @@ def contractions():
                 return sum((value - xz) * (w[*tap, c // m, c % m] - wz) for tap, value in taps)
 
             attributes = arrays(pad=window[1], stride=window[2], dilation=window[3])
-            yield case("depthwise_conv2d", x, w, [2, *window_sizes((4, 5), *window), 3 * m], depthwise, attributes)
+            yield case(
+                "depthwise_conv2d", x, w, [2, *window_sizes((4, 5), *window), 3 * m], depthwise, attributes
+            )
 
         kernel, stride, pad = rng.choice([((3, 2), (2, 3), (-1, 2, 1, 0)), ((3, 5), (1, 2), (2, -2, -3, 1))])
         x, w = plain(source, 2, 3, 2, 2), plain(weights, 3, *kernel, 2)
@@ -270,17 +299,25 @@ def contractions():
 
         yield case("transpose_conv2d", x, w, [2, *sizes, 3], transposed, arrays(out_pad=pad, stride=stride))
 
-    for op, direction, attributes in (("fft2d", -1, "inverse = false"), ("fft2d", 1, "inverse = true"), ("rfft2d", -1, "")):
+    for op, direction, attributes in (
+        ("fft2d", -1, "inverse = false"),
+        ("fft2d", 1, "inverse = true"),
+        ("rfft2d", -1, ""),
+    ):
         parts = [plain("f32", 2, 4, 8) for _ in range(1 + (op == "fft2d"))]
 
         def wave(n, i, j):
             return sum(
-                complex(*(part[n, y, z] for part in parts)) * cmath.exp(direction * 2j * math.pi * (i * y / 4 + j * z / 8))
+                complex(*(part[n, y, z] for part in parts))
+                * cmath.exp(direction * 2j * math.pi * (i * y / 4 + j * z / 8))
                 for y, z in positions((4, 8))
             )
 
         shape = [2, 4, 8 if op == "fft2d" else 5]
-        results = [tabulate("f32", shape, lambda *at: round(getattr(wave(*at), part), 9)) for part in ("real", "imag")]
+        results = [
+            tabulate("f32", shape, lambda *at: round(getattr(wave(*at), part), 9))
+            for part in ("real", "imag")
+        ]
         yield Case(op, parts, results, attributes, is_exact=False)
 
 
@@ -317,7 +354,12 @@ def reductions():
             yield along("reduce_min", x, 1, lambda values: reduce(low, values), mode)
             yield along("argmax", x, 1, argmax, mode)
             x = edgy(kind, 2, 4, 3, 3)
-            yield Case("max_pool2d", [x], pool(x, lambda values: reduce(high, values)), f"{attributes}, nan_mode = {mode}")
+            yield Case(
+                "max_pool2d",
+                [x],
+                pool(x, lambda values: reduce(high, values)),
+                f"{attributes}, nan_mode = {mode}",
+            )
     for kind in ("f32", "bf16", "i32"):
         yield along("reduce_sum", plain(kind, 300, 2), 0, sum)
         yield along("reduce_product", plain(kind, 2, 3, 4), 2, math.prod)
@@ -327,7 +369,9 @@ def reductions():
     for kind, sums in (("f32", "f32"), ("f16", "f16")):
         x = plain(kind, 2, 4, 3, 3)
         means = pool(x, lambda values: sum(values) / len(values))
-        yield Case("avg_pool2d", [x, scalar(kind), scalar(kind)], means, f"acc_type = {sums}, {attributes}", False)
+        yield Case(
+            "avg_pool2d", [x, scalar(kind), scalar(kind)], means, f"acc_type = {sums}, {attributes}", False
+        )
     for kind, before, after in (("i8", -100, 20), ("i16", 0, 0)):
 
         def mean(values):
@@ -352,12 +396,26 @@ def movement():
         yield case("reverse", [], x.shape, lambda i, j, k: x[i, 2 - j, k], "axis = 1 : i32")
         yield case("slice", [[1, 0, 1], [1, 3, 2]], [1, 3, 2], lambda i, j, k: x[i + 1, j, k + 1])
         yield case("tile", [[2, 1, 3]], [4, 3, 12], lambda i, j, k: x[i % 2, j, k % 4])
-        yield case("concat", [y], [2, 5, 4], lambda i, j, k: x[i, j, k] if j < 3 else y[i, j - 3, k], "axis = 1 : i32")
-        yield case("pad", [[0, 1, 2, 0, 0, 0], filler], [3, 5, 4], lambda i, j, k: x[i, j - 2, k] if i < 2 <= j else 1)
+        yield case(
+            "concat",
+            [y],
+            [2, 5, 4],
+            lambda i, j, k: x[i, j, k] if j < 3 else y[i, j - 3, k],
+            "axis = 1 : i32",
+        )
+        yield case(
+            "pad",
+            [[0, 1, 2, 0, 0, 0], filler],
+            [3, 5, 4],
+            lambda i, j, k: x[i, j - 2, k] if i < 2 <= j else 1,
+        )
         rows = Tensor("i32", (2, 2), [2, 0, 1, 2])
         yield case("gather", [rows], y.shape, lambda n, w, c: x[n, rows[n, w], c])
         yield case(
-            "scatter", [rows, y], x.shape, lambda n, k, c: next((y[n, w, c] for w in (0, 1) if rows[n, w] == k), x[n, k, c])
+            "scatter",
+            [rows, y],
+            x.shape,
+            lambda n, k, c: next((y[n, w, c] for w in (0, 1) if rows[n, w] == k), x[n, k, c]),
         )
     for before, after in (
         ((2, 3, 4), (-1, 4)),
@@ -378,7 +436,10 @@ def movement():
         ("f16", "f16", "NEAREST_NEIGHBOR"),
         ("i8", "i8", "NEAREST_NEIGHBOR"),
     ):
-        for sizes, ratio, offset, border in (((3, 4), [4, 2, 2, 3], [-1, 0], [1, 0]), ((1, 1), [3, 1, 2, 1], [0, -1], [2, 1])):
+        for sizes, ratio, offset, border in (
+            ((3, 4), [4, 2, 2, 3], [-1, 0], [1, 0]),
+            ((1, 1), [3, 1, 2, 1], [0, -1], [2, 1]),
+        ):
             x = plain(source, 2, *sizes, 2)
 
             def taps(d, position):
@@ -393,7 +454,10 @@ def movement():
             def element(n, i, j, c):
                 return sum(x[n, y, z, c] * u * v for y, u in taps(0, i) for z, v in taps(1, j))
 
-            shape = [((sizes[d] - 1) * ratio[2 * d] - offset[d] + border[d]) // ratio[2 * d + 1] + 1 for d in (0, 1)]
+            shape = [
+                ((sizes[d] - 1) * ratio[2 * d] - offset[d] + border[d]) // ratio[2 * d + 1] + 1
+                for d in (0, 1)
+            ]
             result = tabulate(kind, [2, *shape, 2], element)
             yield Case("resize", [x, ratio, offset, border], [result], f"mode = {mode}", kind != "f32")
 
