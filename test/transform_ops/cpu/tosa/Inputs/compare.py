@@ -1,4 +1,4 @@
-"""Runs a group of specification.py's cases as one program, and compares each element.
+"""Runs a group of cases as one program, and compares each element.
 
 compare.py GROUP static|dynamic PROGRAM_TO_WRITE [OPTIONS OF tenon-run]
 """
@@ -10,9 +10,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from specification import GROUPS
+import layer_cases
+import number_cases
 from tensors import FLOATS
 
+GROUPS = number_cases.GROUPS + layer_cases.GROUPS
 # tenon-run passes no such elements, so they are constants and come back widened.
 WIDENED = {"i4": "i64", "i48": "i64"} | {kind: "f32" for kind in FLOATS if "E" in kind}
 TOLERANCES = {"f32": 1e-5, "f16": 2e-3}
@@ -49,9 +51,8 @@ class Program:
                 lines.append(f"{name} = tosa.const_shape {{values = {values}}} : () -> {operands[name]}")
             elif x.is_constant or x.kind in WIDENED:
                 operands[name] = type_of(x)
-                lines.append(
-                    f'{name} = "tosa.const"() {{values = dense<{literal(x)}> : {type_of(x)}}} : () -> {type_of(x)}'
-                )
+                values = f"dense<{literal(x)}> : {type_of(x)}"
+                lines.append(f'{name} = "tosa.const"() {{values = {values}}} : () -> {type_of(x)}')
             else:
                 operands[name] = arguments[name] = type_of(x, self.is_dynamic)
                 self.inputs.append(f"--input={type_of(x)[7:-1]}={','.join(map(repr, x.data))}")
@@ -92,7 +93,9 @@ def read_npy(path, kind):
     shape = tuple(map(int, re.findall(rb"\d+", re.search(rb"\(.*\)", data[10:end])[0])))
     if kind == "bf16":
         return shape, [struct.unpack("<f", b"\0\0" + data[i : i + 2])[0] for i in range(end, len(data), 2)]
-    codes = dict(zip(["i1", "i8", "ui8", "i16", "ui16", "i32", "i64", "f16", "f32"], "BbBhHiqef", strict=True))
+    codes = dict(
+        zip(["i1", "i8", "ui8", "i16", "ui16", "i32", "i64", "f16", "f32"], "BbBhHiqef", strict=True)
+    )
     return shape, [x for (x,) in struct.iter_unpack("<" + codes[kind], data[end:])]
 
 
