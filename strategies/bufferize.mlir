@@ -27,8 +27,6 @@ module attributes {transform.with_named_sequence} {
   // function leaves its tensor arguments as they were, and its caller frees what
   // it returns. The caller's handles to functions stay valid.
   transform.named_sequence @tenon_bufferize(%root: !any {transform.readonly}) {
-    %functions = transform.structured.match ops{["func.func"]} in %root : (!any) -> !any
-    transform.tenon.release_handles %functions {skip_refused} : !any
     transform.include @tenon_decompose_tensor_ops failures(propagate) (%root) : (!any) -> ()
     // A slice is updated in place only if it is put back at the same offsets.
     transform.tenon.clean_up %root : !any
@@ -39,8 +37,7 @@ module attributes {transform.with_named_sequence} {
     %dynamic = transform.structured.match ops{["bufferization.clone", "bufferization.dealloc"]} in %root
       : (!any) -> !any
     %modules = transform.get_parent_op %dynamic {op_name = "builtin.module", deduplicate} : (!any) -> !any
-    %0 = transform.tenon.release_handles %modules {skip_refused} : (!any) -> !any
-    %1 = transform.apply_registered_pass "bufferization-lower-deallocations" to %0 : (!any) -> !any
+    %1 = transform.apply_registered_pass "bufferization-lower-deallocations" to %modules : (!any) -> !any
     transform.apply_registered_pass "convert-bufferization-to-memref" to %1 : (!any) -> !any
     transform.yield
   }

@@ -25,7 +25,7 @@ module attributes {transform.with_named_sequence} {
   // The rest of that lowering, once no tensor is left. The reference of `tenon-run --check`
   // has buffers of its own, and takes this stage for the ops and types that LLVM lacks.
   transform.named_sequence @tenon_lower_buffers(%root: !any {transform.readonly}) {
-    %0 = transform.tenon.release_handles %root : (!any) -> !any
+    %0 = transform.cast %root : !any to !any
     %1 = transform.apply_registered_pass "convert-linalg-to-loops" to %0 : (!any) -> !any
     %2 = transform.apply_registered_pass "lower-affine" to %1 : (!any) -> !any
     %3 = transform.apply_registered_pass "scf-forall-to-for" to %2 : (!any) -> !any
