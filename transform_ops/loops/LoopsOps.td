@@ -53,8 +53,7 @@ defm ForwardStores : Tenon_Rewrite<"forward_stores", "forward stores",
   Accesses to unrelated buffers, or at a constant distance from it, do not
   count. Addresses that are themselves loaded are followed 3 levels deep.
 
-  It erases ops only inside the target, so it is safe as a `foreach_match`
-  action on an op that holds them.
+  It erases ops only inside the target.
 }], erasesTarget = false>;
 
 defvar Tenon_FuseOptions = (ins
@@ -129,7 +128,7 @@ defm Fuse : Tenon_Rewrite<"fuse", "fuse",
   `affine.for` consumer. Under `within`, an op takes part in at most 64 fusions.
 
   It erases only the target and loops before it, but moves ops from before the
-  target to after it. Use `within` rather than `foreach_match`.
+  target to after it.
 }], erasesTarget = true, options = Tenon_FuseOptions,
     produced = [Tenon_Handle<"fused", "The consumer, with the slice in it.">,
                 Tenon_Param<"recompute", "For each fusion, the iterations added, in percent of the producer's. It is estimated for an iteration away from the edges.">],

@@ -36,7 +36,6 @@ defm ApproximateMath : Tenon_Rewrite<"approximate_math", "approximate",
     }
     ```
 
-    It refuses tensors, other element types, and other exponents. It is safe as a
-    `foreach_match` action.
+    It refuses tensors, other element types, and other exponents.
   }], erasesTarget = true,
   options = (ins Tenon_Flag<"Also turns `arith.divf` by a constant of a size from 1 to 2^126 into a product.">:$reciprocals)>;

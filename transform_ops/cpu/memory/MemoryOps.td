@@ -22,8 +22,7 @@ defm ProtectArguments : Tenon_Rewrite<"protect_arguments", "protect arguments",
     }
     ```
 
-    It refuses a declaration, and a function with no such argument. It is safe
-    as a `foreach_match` action.
+    It refuses a declaration, and a function with no such argument.
   }], erasesTarget = false>;
 
 defm CopyStridedViews : Tenon_Rewrite<"copy_strided_views", "copy views",
@@ -55,8 +54,7 @@ defm CopyStridedViews : Tenon_Rewrite<"copy_strided_views", "copy views",
     ```
 
     It refuses an op with no such operand. It follows 256 tensors that may share
-    the operand's buffer, and copies if there are more. It is safe as a
-    `foreach_match` action.
+    the operand's buffer, and copies if there are more.
   }], erasesTarget = false>;
 
 defm CanDeallocate : Tenon_Matcher<"can_deallocate",
@@ -113,7 +111,7 @@ defm AllocateOnStack : Tenon_Rewrite<"allocate_on_stack", "allocate on the stack
     }
     ```
 
-    It refuses a loop with no such buffer. It is safe as a `foreach_match` action.
+    It refuses a loop with no such buffer.
   }], erasesTarget = false,
   options = (ins Tenon_Option<I64Attr, "The most stack for one loop; 1.5 MiB by default.">:$max_bytes),
   produced = [Tenon_Handle<"buffers", "The `memref.alloca` ops.">]>;
@@ -154,6 +152,6 @@ defm PlanBuffers : Tenon_Rewrite<"plan_buffers", "plan the buffers",
     ```
 
     It refuses a function with no temporary, and one that needs an arena if its module
-    is outside the interpreter's root. It is safe as a `foreach_match` action.
+    is outside the interpreter's root.
   }], erasesTarget = false,
   options = (ins Tenon_Option<I64Attr, "The most stack for a function or a loop's iteration; 32 KiB by default. One that calls a function, or has such a loop in it, gets a 32nd of this.">:$max_stack_bytes)>;

@@ -36,8 +36,7 @@ defm CleanUp : Tenon_Rewrite<"clean_up", "clean up",
     }
     ```
 
-    It refuses an op with no region. It erases ops inside the target, so it is safe as
-    a `foreach_match` action.
+    It refuses an op with no region. It erases ops inside the target.
   }], erasesTarget = false>;
 
 defm DecomposeTensorOp : Tenon_Rewrite<"decompose_tensor_op", "decompose",
