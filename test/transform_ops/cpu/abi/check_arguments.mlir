@@ -3,6 +3,7 @@
 // The body gets strides that are computed from the sizes.
 // CHECK-LABEL: func.func @rows(
 // CHECK-SAME:    %[[X:.*]]: memref<?x?xf32>) -> memref<?x?xf32> {
+// CHECK-NEXT:    memref.alloca()
 // CHECK:         call @[[CHECK:tenon.check1_0]](
 // CHECK:         %[[RESET:.*]] = memref.reinterpret_cast %[[X]] to offset: [0]
 // CHECK:         call @tenon.expect(
@@ -21,9 +22,26 @@ module attributes {transform.with_named_sequence} {
   func.func private @tenon.check1()
   func.func @rows(%x: memref<?x?xf32>) -> memref<?x?xf32>
       attributes {tenon.equal_sizes = affine_map<()[s0, s1] -> (s1, s0)>} {
+    %unused = arith.constant 0 : index
+    %scratch = memref.alloca() : memref<4xf32>
     return %x : memref<?x?xf32>
   }
   func.func @others(%n: i32, %x: memref<4xf32, strided<[2], offset: ?>>, %y: memref<?x?xf32>) {
+    return
+  }
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    transform.tenon.check_arguments %root {within} : !transform.any_op
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK-LABEL: func.func @many(
+// CHECK:       func.func private @tenon.check1({{.*}}passthrough = ["noinline"]
+!m = memref<f32>
+module attributes {transform.with_named_sequence} {
+  func.func @many(%a: !m, %b: !m, %c: !m, %d: !m, %e: !m, %f: !m, %g: !m, %h: !m, %i: !m) {
     return
   }
   transform.named_sequence @__transform_main(%root: !transform.any_op) {

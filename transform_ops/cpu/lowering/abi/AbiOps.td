@@ -95,7 +95,7 @@ defm CheckArguments : Tenon_Rewrite<"check_arguments", "check arguments",
     llvm.func @dprintf(i32, !llvm.ptr, ...) -> i32
     llvm.func @abort()
     func.func private @tenon.expect(%got: index, %wanted: index, %format: !llvm.ptr, %subject: !llvm.ptr)
-        attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
+        attributes {llvm.linkage = #llvm.linkage<internal>} {
       %differ = arith.cmpi ne, %got, %wanted : index
       cf.cond_br %differ, ^stop, ^done
     ^stop:
@@ -110,7 +110,7 @@ defm CheckArguments : Tenon_Rewrite<"check_arguments", "check arguments",
       return
     }
     func.func private @tenon.check1(%x: memref<f32, strided<[], offset: ?>>, %subject: !llvm.ptr)
-        attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
+        attributes {llvm.linkage = #llvm.linkage<internal>} {
       %base, %offset = memref.extract_strided_metadata %x : memref<f32, strided<[], offset: ?>> -> memref<f32>, index
       %c0 = arith.constant 0 : index
       %wrong = arith.cmpi ne, %offset, %c0 : index

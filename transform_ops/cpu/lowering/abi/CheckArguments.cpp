@@ -10,6 +10,24 @@ using namespace mlir;
 
 namespace tenon {
 
+/// Inlined checks are quicker, but those of 300 arguments take LLVM half a
+/// minute.
+constexpr unsigned maxInlinedArguments = 8;
+
+/// LLVM takes an alloca that follows the branches of an inlined check for
+/// dynamic.
+static void goPastAllocas(Block &entry, RewriterBase &rewriter) {
+  rewriter.setInsertionPointToStart(&entry);
+  for (auto alloca : llvm::to_vector(entry.getOps<memref::AllocaOp>())) {
+    if (alloca->getNumOperands())
+      continue;
+    if (alloca->getIterator() == rewriter.getInsertionPoint())
+      rewriter.setInsertionPointAfter(alloca);
+    else
+      rewriter.moveOpBefore(alloca, &*rewriter.getInsertionPoint());
+  }
+}
+
 static std::string spell(AffineExpr expr, ArrayRef<std::string> symbols,
                          bool isNested = false) {
   if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
@@ -90,8 +108,13 @@ bool CheckArguments::isCandidate(Operation *op, const Options &) {
                       llvm::IsaPred<MemRefType>);
 }
 
-CheckFunctions &CheckArguments::getChecks(Operation *module) {
-  return checks.try_emplace(module, module).first->second;
+CheckFunctions &CheckArguments::getChecks(func::FuncOp function) {
+  Operation *module = function->getParentOp();
+  bool mayInline = function.getNumArguments() <= maxInlinedArguments;
+  return checks
+      .try_emplace({module, mayInline}, symbols.getSymbolTable(module),
+                   mayInline)
+      .first->second;
 }
 
 Verdict<CheckArguments::Plan> CheckArguments::analyze(Operation *target,
@@ -110,15 +133,15 @@ Verdict<CheckArguments::Plan> CheckArguments::analyze(Operation *target,
   if (!isa_and_present<ModuleOp>(module) || !mayChange(module))
     return refuse("the check needs a new function, but the script may not "
                   "change a module around the target");
-  if (std::optional<Refusal> clash = getChecks(module).findClash())
+  if (std::optional<Refusal> clash = getChecks(function).findClash())
     return std::move(*clash);
   return Plan{function};
 }
 
 void CheckArguments::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
   func::FuncOp function = plan.function;
-  CheckFunctions &functions = getChecks(function->getParentOp());
-  rewriter.setInsertionPointToStart(&function.front());
+  CheckFunctions &functions = getChecks(function);
+  goPastAllocas(function.front(), rewriter);
   ImplicitLocOpBuilder builder(function.getLoc(), rewriter);
   for (BlockArgument argument : function.getArguments()) {
     if (!isa<MemRefType>(argument.getType()))

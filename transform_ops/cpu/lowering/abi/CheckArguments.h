@@ -7,6 +7,8 @@
 #include "tenon/interfaces/Rule.h"
 #include "tenon/transform_ops/cpu/lowering/abi/CheckFunctions.h"
 
+#include <map>
+
 namespace tenon {
 
 class CheckArguments : public Rule {
@@ -22,9 +24,11 @@ public:
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &);
 
 private:
-  CheckFunctions &getChecks(mlir::Operation *module);
+  CheckFunctions &getChecks(mlir::func::FuncOp function);
 
-  llvm::DenseMap<mlir::Operation *, CheckFunctions> checks;
+  mlir::SymbolTableCollection symbols;
+  /// By module, and by whether LLVM may inline them.
+  std::map<std::pair<mlir::Operation *, bool>, CheckFunctions> checks;
 };
 
 } // namespace tenon

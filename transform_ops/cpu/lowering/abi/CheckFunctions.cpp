@@ -71,7 +71,8 @@ func::FuncOp CheckFunctions::addFunction(ImplicitLocOpBuilder &builder,
   function.setPrivate();
   function->setAttr("llvm.linkage", builder.getAttr<LLVM::LinkageAttr>(
                                         LLVM::Linkage::Internal));
-  function->setAttr("passthrough", builder.getStrArrayAttr({"noinline"}));
+  if (!mayInline)
+    function->setAttr("passthrough", builder.getStrArrayAttr({"noinline"}));
   table.insert(function);
   builder.setInsertionPointToEnd(function.addEntryBlock());
   return function;

@@ -1,5 +1,4 @@
-// The functions that test descriptors. All entry points of a module share them,
-// and none is inlined, so that a thousand arguments cost LLVM only a call each.
+// The functions that test descriptors, which entry points share.
 
 #ifndef TENON_TRANSFORM_OPS_CPU_LOWERING_ABI_CHECKFUNCTIONS_H
 #define TENON_TRANSFORM_OPS_CPU_LOWERING_ABI_CHECKFUNCTIONS_H
@@ -14,7 +13,8 @@ namespace tenon {
 /// the end of the module. A message starts with `subject`.
 class CheckFunctions {
 public:
-  explicit CheckFunctions(mlir::Operation *module) : table(module) {}
+  CheckFunctions(mlir::SymbolTable &table, bool mayInline)
+      : table(table), mayInline(mayInline) {}
 
   /// Says which name of the C library the module uses for something else.
   std::optional<Refusal> findClash() const;
@@ -39,7 +39,8 @@ private:
   mlir::func::FuncOp getChecker(mlir::ImplicitLocOpBuilder builder,
                                 mlir::MemRefType type);
 
-  mlir::SymbolTable table;
+  mlir::SymbolTable &table;
+  bool mayInline;
   llvm::StringMap<mlir::LLVM::GlobalOp> strings;
   llvm::DenseMap<mlir::Type, mlir::func::FuncOp> checkers;
   /// Takes two numbers, a format and a subject, and stops if the numbers
