@@ -8,13 +8,14 @@ module attributes {transform.with_named_sequence} {
 
   // Fuses producers into consumers, and siblings. Where only an overlap of
   // buffers could forbid that, it tests for one at run time and fuses a copy.
+  // One `fuse` adds up what it recomputes, so only the last may recompute.
   transform.named_sequence @tenon_fuse_loops(%root: !transform.any_op {transform.readonly}) {
-    transform.tenon.fuse %root {within, skip_refused} : !transform.any_op
+    transform.tenon.fuse %root {within, skip_refused, max_recompute = 0} : !transform.any_op
     %first, %last = transform.tenon.match.fusable_if_disjoint %root
       : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %copies, %guards = transform.tenon.split_on_disjoint %first with (through = %last) {skip_refused}
-      : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    transform.tenon.fuse %guards {within, skip_refused} : !transform.any_op
+    transform.tenon.split_on_disjoint %first with (through = %last) {skip_refused}
+      : (!transform.any_op, !transform.any_op) -> ()
+    transform.tenon.fuse %root {within, skip_refused} : !transform.any_op
     transform.yield
   }
 }

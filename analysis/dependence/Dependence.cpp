@@ -1,8 +1,9 @@
 #include "tenon/analysis/dependence/Dependence.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tenon/analysis/memory/OverlapTest.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 
 using namespace mlir;
 
@@ -30,6 +31,11 @@ Refusal Dependence::refuse(const Twine &reason) const {
     return tenon::refuse(reason)
         .note(source.op, "this may be observed, or may not return")
         .note(sink.op, "so it must stay ahead of this");
+  case Cause::Fence:
+    return tenon::refuse(reason)
+        .note(source.isFence ? source.op : sink.op,
+              "this may synchronize with another thread")
+        .note(source.isFence ? sink.op : source.op, "so this cannot pass it");
   case Cause::TooManyPairs:
     break;
   }
@@ -62,8 +68,16 @@ getTestablePair(DependenceAnalysis::Side source,
   return std::pair(a, b);
 }
 
-/// Pairs of forms that are equal if two accesses touch one element.
-using Equations = SmallVector<std::pair<LinearForm, LinearForm>, 2>;
+namespace {
+
+struct Equations {
+  /// Forms that are equal if two accesses touch one element.
+  SmallVector<std::pair<LinearForm, LinearForm>, 2> pairs;
+  /// Whether that holds only while no lane leaves its row.
+  bool assumesRows = false;
+};
+
+} // namespace
 
 static Equations equate(const AccessedElements &a, Operation *scopeOfA,
                         const AccessedElements &b, Operation *scopeOfB,
@@ -82,13 +96,49 @@ static Equations equate(const AccessedElements &a, Operation *scopeOfA,
     std::optional<LinearForm> first = a.getAddress(algebra);
     std::optional<LinearForm> second = b.getAddress(algebra);
     if (first && second)
-      return {{*first, *second}};
+      return {{{*first, *second}}};
   }
   Equations equations;
   if (bySubscript)
     for (auto [first, second] : llvm::zip(a.subscripts, b.subscripts))
-      equations.emplace_back(first, second);
+      equations.pairs.emplace_back(first, second);
+  equations.assumesRows = bySubscript && mayLeaveRow;
   return equations;
+}
+
+/// Requires that two accesses to one memref, whose strides are not all known,
+/// have the same subscripts, or that a lane of one leaves its row.
+static void requireMeetingAcrossRows(Scenario &scenario, IndexAlgebra &algebra,
+                                     Execution first, const AccessedElements &a,
+                                     Execution second,
+                                     const AccessedElements &b) {
+  SmallVector<LinearForm, 0> gaps;
+  for (auto [x, y] : llvm::zip(a.subscripts, b.subscripts))
+    gaps.push_back(scenario.at(first, x) - scenario.at(second, y));
+  SmallVector<ConstraintSystem, 0> cases{{gaps, {}}};
+  bool isRowMajor = cast<MemRefType>(a.base.getType()).getLayout().isIdentity();
+  llvm::SmallBitVector leaves(gaps.size());
+  for (auto [execution, touched] : {std::pair(first, &a), {second, &b}})
+    for (auto [dim, subscript] : llvm::enumerate(touched->subscripts)) {
+      bool hasLanes = algebra.dependsOn(subscript, [](Value) { return false; });
+      if (!touched->mayLeaveRow || !hasLanes || (dim == 0 && isRowMajor))
+        continue;
+      leaves.set(dim);
+      LinearForm index = scenario.at(execution, subscript);
+      cases.push_back({{}, {index - scenario.sizeAt(execution, a.base, dim)}});
+      cases.push_back({{}, {index * -1 - 1}});
+    }
+  scenario.requireAny(std::exchange(cases, {}));
+  if (leaves.count() != 1)
+    return;
+  // Within one row, the subscript along it tells elements apart all the same.
+  for (auto [dim, gap] : llvm::enumerate(gaps)) {
+    if (leaves[dim])
+      cases.push_back({{gap}, {}});
+    else
+      cases.append({{{}, {gap - 1}}, {{}, {gap * -1 - 1}}});
+  }
+  scenario.requireAny(std::move(cases));
 }
 
 std::optional<Dependence> DependenceAnalysis::test(Side source, Side sink,
@@ -108,12 +158,16 @@ std::optional<Dependence> DependenceAnalysis::test(Side source, Side sink,
     const AccessedElements &a = getElements(source.access);
     const AccessedElements &b = getElements(sink.access);
     Equations equations = equate(a, source.scope, b, sink.scope, algebra);
-    for (const auto &[x, y] : equations)
-      if (x.isConstant() && y.isConstant() && x != y)
-        return std::nullopt;
-    for (const auto &[x, y] : equations)
-      scenario.requireZero(scenario.at(first, x) - scenario.at(second, y));
-    if (!equations.empty())
+    if (equations.assumesRows) {
+      requireMeetingAcrossRows(scenario, algebra, first, a, second, b);
+    } else {
+      for (const auto &[x, y] : equations.pairs)
+        if (x.isConstant() && y.isConstant() && x != y)
+          return std::nullopt;
+      for (const auto &[x, y] : equations.pairs)
+        scenario.requireZero(scenario.at(first, x) - scenario.at(second, y));
+    }
+    if (!equations.pairs.empty())
       for (auto [execution, touched] : {std::pair(first, &a), {second, &b}})
         for (const LinearForm &limit : touched->limits)
           scenario.requireNonNegative(scenario.at(execution, limit));
@@ -124,6 +178,8 @@ std::optional<Dependence> DependenceAnalysis::test(Side source, Side sink,
   if (!scenario.isPossible())
     return std::nullopt;
 
+  if (source.access.isFence || sink.access.isFence)
+    return found(Cause::Fence);
   if (source.access.isExternal)
     return found(Cause::ExternalOrder);
   std::optional<std::pair<Value, Value>> pair = getTestablePair(source, sink);
@@ -180,12 +236,13 @@ void addEarlierCases(Scenario &scenario, Execution a, Execution b,
   }
 }
 
-std::optional<Dependence>
-DependenceAnalysis::findCarried(LoopLikeOpInterface loop) {
+std::optional<Dependence> DependenceAnalysis::findCarried(Operation *loop) {
   // Every pair is tried both ways round, so any order of iterations will do.
-  std::optional<SmallVector<Value>> inductionVars = loop.getLoopInductionVars();
-  if (auto parallel = dyn_cast<affine::AffineParallelOp>(loop.getOperation()))
-    inductionVars = SmallVector<Value>(parallel.getIVs());
+  std::optional<SmallVector<Value>> inductionVars;
+  if (size_t rank = getCountedRanges(loop).size())
+    inductionVars.emplace(loop->getRegion(0).getArguments().take_front(rank));
+  else if (auto other = dyn_cast<LoopLikeOpInterface>(loop))
+    inductionVars = other.getLoopInductionVars();
   auto timing = [&](Scenario &scenario, Execution source, Execution sink) {
     if (!inductionVars)
       return;

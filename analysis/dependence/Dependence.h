@@ -22,6 +22,8 @@ struct Dependence {
     Overlap,
     /// Both are seen outside memory.
     ExternalOrder,
+    /// One is an atomic op or a barrier, which orders the other.
+    Fence,
     /// The analysis gave up at this pair.
     TooManyPairs
   };
@@ -35,7 +37,7 @@ struct Dependence {
 
 /// A loop that is to run `width` consecutive iterations side by side.
 struct Lockstep {
-  mlir::LoopLikeOpInterface loop;
+  mlir::Operation *loop;
   int64_t width;
 };
 
@@ -60,10 +62,10 @@ public:
       : effects(effects), assumeDisjoint(assumeDisjoint) {}
 
   /// A dependence between two iterations of `loop`, in one run of it.
-  std::optional<Dependence> findCarried(mlir::LoopLikeOpInterface loop);
+  std::optional<Dependence> findCarried(mlir::Operation *loop);
 
-  /// A dependence that running in lockstep would break. `loops` have one
-  /// induction variable each, and nest in the order given. Any other loop
+  /// A dependence that running in lockstep would break. `loops` implement
+  /// `ForLoopOpInterface`, and nest in the order given. Any other loop
   /// inside them is taken to run once for all the iterations side by side.
   std::optional<Dependence> findBrokenBy(llvm::ArrayRef<Lockstep> loops,
                                          Turn turn);

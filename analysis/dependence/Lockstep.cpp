@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/analysis/dependence/Dependence.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 
 using namespace mlir;
 
@@ -39,7 +40,7 @@ LockstepOrder::LockstepOrder(ArrayRef<Lockstep> loops, Turn turn,
     : loops(loops), turn(turn), algebra(algebra) {
   unsigned current = 0;
   loops.front().loop->walk([&](Operation *op, const WalkStage &stage) {
-    if (turn == Turn::Op || isa<LoopLikeOpInterface>(op))
+    if (turn == Turn::Op || isLoop(op))
       ++current;
     if (stage.isBeforeAllRegions())
       turns[op] = current;
@@ -88,7 +89,7 @@ void LockstepOrder::requireBroken(Scenario &scenario, Execution early,
     return scenario.at(late, inductionVar) - scenario.at(early, inductionVar);
   };
   auto [outermost, width] = loops.front();
-  Value carrier = *outermost.getSingleInductionVar();
+  Value carrier = outermost->getRegion(0).getArgument(0);
   if (algebra.getRange(carrier)) {
     scenario.requireNonNegative(getGap(carrier) - 1);
     if (std::optional<LinearForm> reach = getReach(carrier, width))
@@ -109,7 +110,7 @@ void LockstepOrder::requireBroken(Scenario &scenario, Execution early,
     const auto *widened = llvm::find_if(
         loops, [&](const Lockstep &inner) { return inner.loop == op; });
     std::optional<LinearForm> reach;
-    if (isa<affine::AffineForOp, scf::ForOp>(op))
+    if (isa<ForLoopOpInterface>(op))
       reach = getReach(op->getRegion(0).getArgument(0),
                        widened == loops.end() ? 1 : widened->width);
     if (!reach) {

@@ -1,67 +1,57 @@
-// What is known of an integer, wherever it is used, unless it is poison.
+// The way to ask how large an integer or a size can be.
 //
-// A query looks at a bounded number of definitions and keeps no state. `index`
-// has 64 bits. Arithmetic in `arith` wraps; in affine maps it does not
-// overflow.
+//   Bounds bounds;
+//   bool fits = bounds.isNonNegative(bounds.sizeOf(buffer, 0) - bounds.of(i) -
+//   1);
+//
+// Answers hold wherever the values in question are all defined, unless one is
+// poison. They allow for wrapping as `IndexAlgebra` does. `inferRange` is the
+// quick part, which needs no solver.
 
 #ifndef TENON_ANALYSIS_INDEX_BOUNDS_H
 #define TENON_ANALYSIS_INDEX_BOUNDS_H
 
-#include "mlir/IR/AffineMap.h"
-#include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "tenon/analysis/index/ConstantRanges.h"
+#include "tenon/analysis/index/Scenario.h"
 
 namespace tenon {
 
-/// A map applied to values. In a loop's bound, it may have several results.
-struct AppliedMap {
-  AppliedMap(mlir::AffineMap map, mlir::ValueRange operands)
-      : map(map), operands(operands) {}
-  /// One value, of any integer type, or one constant.
-  AppliedMap(mlir::OpFoldResult value);
+class Bounds {
+public:
+  Bounds() = default;
+  Bounds(const Bounds &) = delete;
+  Bounds &operator=(const Bounds &) = delete;
 
-  /// What `op` computes: the map of an `affine.apply`, `min` or `max`, the
-  /// constraints of an `affine.if`, or each result of an
-  /// `affine.linearize_index` or `delinearize_index`. Nothing for other ops.
-  static std::optional<AppliedMap> of(mlir::Operation *op);
-
-  AppliedMap with(mlir::AffineExpr result) const {
-    return {mlir::AffineMap::get(map.getNumDims(), map.getNumSymbols(), result),
-            operands};
+  // The terms of a question. They mean something only to this object.
+  LinearForm of(mlir::Value value) {
+    return scenario.at(now, algebra.ofOperand(value));
+  }
+  /// One for each result.
+  llvm::SmallVector<LinearForm, 2> of(const AppliedMap &applied);
+  LinearForm sizeOf(mlir::Value shaped, unsigned dim) {
+    return scenario.sizeAt(now, shaped, dim);
   }
 
-  mlir::AffineMap map;
-  llvm::SmallVector<mlir::Value, 2> operands;
+  // False, or nothing, means only that no proof was found.
+  bool isNonNegative(const LinearForm &form) const {
+    return !scenario.allowsNegative(form);
+  }
+  bool fitsIndex(const LinearForm &form) const;
+  bool isMultipleOf(const LinearForm &form, int64_t factor) const;
+  std::optional<int64_t> findLeast(const LinearForm &form) const;
+  std::optional<int64_t> findGreatest(const LinearForm &form) const;
+
+private:
+  IndexAlgebra algebra;
+  Scenario scenario{algebra, Scenario::Detail::Full};
+  Scenario::Execution now = scenario.addExecution(nullptr);
 };
 
-/// One dimension of a loop: from the greatest of `lower` to below the least of
-/// `upper`.
-struct CountedRange {
-  AppliedMap lower, upper, step;
-  bool isUnsigned = false;
-};
-
-/// The dimensions of `loop`, or none if it is not a loop with bounds.
-llvm::SmallVector<CountedRange, 1> getCountedRanges(mlir::Operation *loop);
-
-/// The range of an integer, or of all the elements of a vector or a tensor.
-mlir::ConstantIntRanges inferRange(mlir::Value value);
-/// The range of the first result.
-mlir::ConstantIntRanges inferRange(const AppliedMap &applied);
-
-/// Whether the signed result of an `arith` sum, difference, product or left
-/// shift is exact, by its flags or by the ranges of its operands.
-bool cannotWrap(mlir::Operation *op);
-
-/// Whether the first result of `index` is below the size of a dimension.
-bool isBelowSize(const AppliedMap &index, mlir::Value shaped, unsigned dim);
+// The common questions. Each is about all the results of its maps.
+bool isLess(const AppliedMap &a, const AppliedMap &b);
 bool isAtLeast(const AppliedMap &value, int64_t least);
+bool isBelowSize(const AppliedMap &index, mlir::Value shaped, unsigned dim);
 bool haveEqualSizes(mlir::Value a, mlir::Value b);
-
-/// Whether the body of `loop` runs at least once.
-bool isSureToIterate(mlir::Operation *loop);
-
-/// At most how often the body of `loop` runs, if that is known.
-std::optional<uint64_t> inferMaxIterations(mlir::Operation *loop);
 
 } // namespace tenon
 

@@ -1,45 +1,19 @@
-#include "tenon/analysis/index/Bounds.h"
+#include "tenon/analysis/index/ConstantRanges.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
+#include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 
 using namespace mlir;
 
 namespace tenon {
-
-SmallVector<CountedRange, 1> getCountedRanges(Operation *loop) {
-  auto constant = [&](int64_t value) {
-    return AppliedMap(getAsIndexOpFoldResult(loop->getContext(), value));
-  };
-  SmallVector<CountedRange, 1> ranges;
-  if (auto forOp = dyn_cast<affine::AffineForOp>(loop)) {
-    ranges.push_back({{forOp.getLowerBoundMap(), forOp.getLowerBoundOperands()},
-                      {forOp.getUpperBoundMap(), forOp.getUpperBoundOperands()},
-                      constant(forOp.getStepAsInt())});
-  } else if (auto parallel = dyn_cast<affine::AffineParallelOp>(loop)) {
-    for (auto [dim, step] : llvm::enumerate(parallel.getSteps()))
-      ranges.push_back(
-          {{parallel.getLowerBoundMap(dim), parallel.getLowerBoundsOperands()},
-           {parallel.getUpperBoundMap(dim), parallel.getUpperBoundsOperands()},
-           constant(step)});
-  } else if (isa<scf::ForOp, scf::ParallelOp, scf::ForallOp>(loop)) {
-    auto like = cast<LoopLikeOpInterface>(loop);
-    auto forOp = dyn_cast<scf::ForOp>(loop);
-    SmallVector<OpFoldResult> lowers = *like.getLoopLowerBounds(),
-                              uppers = *like.getLoopUpperBounds(),
-                              steps = *like.getLoopSteps();
-    for (auto [lower, upper, step] : llvm::zip(lowers, uppers, steps))
-      ranges.push_back({lower, upper, step, forOp && forOp.getUnsignedCmp()});
-  }
-  return ranges;
-}
 
 namespace {
 
@@ -64,6 +38,20 @@ static ConstantIntRanges between(int64_t least, int64_t greatest) {
                                        APInt(64, greatest, /*isSigned=*/true));
 }
 
+static ConstantIntRanges divide(const ConstantIntRanges &lhs,
+                                const ConstantIntRanges &rhs,
+                                APInt::Rounding rounding) {
+  if (!rhs.smin().isStrictlyPositive())
+    return ConstantIntRanges::maxRange(lhs.smin().getBitWidth());
+  return ConstantIntRanges::fromSigned(
+      llvm::APIntOps::RoundingSDiv(
+          lhs.smin(), lhs.smin().isNegative() ? rhs.smin() : rhs.smax(),
+          rounding),
+      llvm::APIntOps::RoundingSDiv(
+          lhs.smax(), lhs.smax().isNegative() ? rhs.smax() : rhs.smin(),
+          rounding));
+}
+
 ConstantIntRanges RangeFinder::find(AffineExpr expr,
                                     const AppliedMap &applied) {
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
@@ -86,16 +74,10 @@ ConstantIntRanges RangeFinder::find(AffineExpr expr,
   if (expr.getKind() == AffineExprKind::Mod)
     return between(0, rhs.smax().getSExtValue() - 1);
 
-  auto rounding = expr.getKind() == AffineExprKind::CeilDiv
-                      ? APInt::Rounding::UP
-                      : APInt::Rounding::DOWN;
-  return ConstantIntRanges::fromSigned(
-      llvm::APIntOps::RoundingSDiv(
-          lhs.smin(), lhs.smin().isNegative() ? rhs.smin() : rhs.smax(),
-          rounding),
-      llvm::APIntOps::RoundingSDiv(
-          lhs.smax(), lhs.smax().isNegative() ? rhs.smax() : rhs.smin(),
-          rounding));
+  return divide(lhs, rhs,
+                expr.getKind() == AffineExprKind::CeilDiv
+                    ? APInt::Rounding::UP
+                    : APInt::Rounding::DOWN);
 }
 
 ConstantIntRanges RangeFinder::findExtreme(const AppliedMap &applied,
@@ -111,12 +93,10 @@ ConstantIntRanges RangeFinder::findExtreme(const AppliedMap &applied,
 
 std::optional<ConstantIntRanges>
 RangeFinder::findForArgument(BlockArgument argument) {
-  // In each of these loops, the induction variables are the first arguments.
-  SmallVector<CountedRange, 1> ranges =
-      getCountedRanges(argument.getOwner()->getParentOp());
-  if (argument.getArgNumber() >= ranges.size())
+  std::optional<CountedRange> range = getCountedRange(argument);
+  if (!range)
     return std::nullopt;
-  const CountedRange &counted = ranges[argument.getArgNumber()];
+  const CountedRange &counted = *range;
   ConstantIntRanges lower = findExtreme(counted.lower, /*greatest=*/true);
   ConstantIntRanges upper = findExtreme(counted.upper, /*greatest=*/false);
   bool isSigned = !counted.isUnsigned;
@@ -127,7 +107,14 @@ RangeFinder::findForArgument(BlockArgument argument) {
   APInt last = end - 1;
   std::optional<APInt> step =
       findExtreme(counted.step, /*greatest=*/true).getConstantValue();
-  if (step && step->isStrictlyPositive() && lower.getConstantValue())
+  if (!step || !step->isStrictlyPositive())
+    return ConstantIntRanges::range(first, last, isSigned);
+  // A loop whose counter overflows has no meaning.
+  if (isSigned && last.getBitWidth() == 64 && !upper.getConstantValue())
+    last = llvm::APIntOps::smax(
+        first,
+        llvm::APIntOps::smin(last, APInt::getSignedMaxValue(64) - *step));
+  if (lower.getConstantValue())
     last -= (last - first).urem(*step);
   return ConstantIntRanges::range(first, last, isSigned);
 }
@@ -144,6 +131,22 @@ std::optional<ConstantIntRanges> RangeFinder::findForResult(OpResult result) {
       return between(type.getDimSize(*dim), type.getDimSize(*dim));
     return between(0, INT64_MAX);
   }
+
+  if (auto conditional = dyn_cast<ConditionalOpInterface>(op)) {
+    std::optional<ConstantIntRanges> all;
+    for (Region *arm : conditional.getArms()) {
+      if (arm->empty() || !arm->front().mightHaveTerminator())
+        return std::nullopt;
+      ConstantIntRanges one =
+          find(arm->front().back().getOperand(result.getResultNumber()));
+      all = all ? all->rangeUnion(one) : one;
+    }
+    return all;
+  }
+  // MLIR negates the quotient of the least integer.
+  if (isa<arith::CeilDivSIOp, index::CeilDivSOp>(op))
+    return divide(find(op->getOperand(0)), find(op->getOperand(1)),
+                  APInt::Rounding::UP);
 
   auto inferable = dyn_cast<InferIntRangeInterface>(op);
   if (!inferable ||
@@ -176,32 +179,29 @@ ConstantIntRanges RangeFinder::find(Value value) {
 
 ConstantIntRanges inferRange(Value value) { return RangeFinder().find(value); }
 
-ConstantIntRanges inferRange(const AppliedMap &applied) {
-  return RangeFinder().find(applied.map.getResult(0), applied);
+ConstantIntRanges inferRange(const AppliedMap &applied, Extreme extreme) {
+  return RangeFinder().findExtreme(applied, extreme == Extreme::Greatest);
 }
 
-std::optional<uint64_t> inferMaxIterations(Operation *loop) {
-  SmallVector<CountedRange, 1> ranges = getCountedRanges(loop);
-  if (ranges.empty())
-    return std::nullopt;
-  uint64_t product = 1;
-  for (const CountedRange &counted : ranges) {
-    ConstantIntRanges lower = RangeFinder().findExtreme(counted.lower, true);
-    ConstantIntRanges upper = RangeFinder().findExtreme(counted.upper, false);
-    ConstantIntRanges step = inferRange(counted.step);
-    bool wraps = false;
-    (void)upper.smax().sadd_ov(step.smax(), wraps);
-    if (wraps || !step.smin().isStrictlyPositive() ||
-        (counted.isUnsigned &&
-         (lower.smin().isNegative() || upper.smin().isNegative())))
-      return std::nullopt;
-    if (upper.smax().sle(lower.smin()))
-      return 0;
-    APInt count = llvm::APIntOps::RoundingUDiv(
-        upper.smax() - lower.smin(), step.smin(), APInt::Rounding::UP);
-    product = llvm::SaturatingMultiply(product, count.getLimitedValue());
-  }
-  return product;
+bool cannotWrap(Operation *op) {
+  if (cast<arith::ArithIntegerOverflowFlagsInterface>(op).hasNoSignedWrap())
+    return true;
+  ConstantIntRanges lhs = inferRange(op->getOperand(0));
+  ConstantIntRanges rhs = inferRange(op->getOperand(1));
+  if (isa<arith::ShLIOp>(op))
+    return rhs.umax().ult(
+        std::min(lhs.smin().getNumSignBits(), lhs.smax().getNumSignBits()));
+  auto compute = isa<arith::AddIOp>(op)   ? &APInt::sadd_ov
+                 : isa<arith::SubIOp>(op) ? &APInt::ssub_ov
+                                          : &APInt::smul_ov;
+  for (const APInt &a : {lhs.smin(), lhs.smax()})
+    for (const APInt &b : {rhs.smin(), rhs.smax()}) {
+      bool wraps = false;
+      (void)(a.*compute)(b, wraps);
+      if (wraps)
+        return false;
+    }
+  return true;
 }
 
 } // namespace tenon

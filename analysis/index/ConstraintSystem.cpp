@@ -1,18 +1,20 @@
+// Removes unknowns one by one, as Fourier and Motzkin do. Where that is not
+// exact for integers, it also tries each value of a narrowly bounded sum.
+
 #include "tenon/analysis/index/ConstraintSystem.h"
 
-#include "mlir/Analysis/Presburger/IntegerRelation.h"
 #include "tenon/analysis/index/SolutionSearch.h"
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/MapVector.h"
-
-using namespace mlir;
 
 namespace tenon {
 
 using Number = LinearForm::Number;
 
-/// The exact test takes time exponential in the number of unknowns.
-constexpr unsigned maxUnknowns = 16;
+/// How many inequalities one question may build or copy.
+constexpr int64_t maxWork = 8192;
+/// How many values of one sum are tried.
+constexpr int64_t maxTries = 128;
+constexpr unsigned noUnknown = 1u << 30;
 
 /// Divides `form >= 0` by the common factor of its coefficients. Returns
 /// whether that left the constant whole.
@@ -30,29 +32,33 @@ static bool reduce(LinearForm &form) {
   return isWhole;
 }
 
-/// Substitutes for each unknown that an equality gives without division.
-/// Returns false on a contradiction.
+/// Removes the equalities. Returns false on a contradiction.
 static bool substituteEqualities(ConstraintSystem &system) {
-  for (size_t next = 0; next < system.zero.size();) {
-    LinearForm &candidate = system.zero[next];
-    if (!reduce(candidate))
+  while (!system.zero.empty()) {
+    LinearForm &equality = system.zero.back();
+    if (!reduce(equality))
       return false;
-    const auto *unit = llvm::find_if(candidate.terms, [](const auto &term) {
-      return abs(term.second) == 1;
-    });
-    if (unit == candidate.terms.end() && !candidate.isConstant()) {
-      ++next;
+    if (equality.isConstant()) {
+      system.zero.pop_back();
       continue;
     }
-    if (!candidate.isConstant()) {
-      auto [unknown, sign] = *unit;
-      LinearForm equality = candidate;
-      for (auto *forms : {&system.zero, &system.nonNegative})
-        for (LinearForm &form : *forms)
-          form.add(equality, -sign * form.getCoefficient(unknown));
-    }
-    system.zero.erase(system.zero.begin() + next);
-    next = 0;
+    auto [unknown, least] =
+        *llvm::min_element(equality.terms, [](const auto &a, const auto &b) {
+          return abs(a.second) < abs(b.second);
+        });
+    // Either the equality gives the unknown, or a step of Euclid's algorithm
+    // shifts the unknown so that the other coefficients shrink.
+    LinearForm shift;
+    if (abs(least) == 1)
+      shift = equality * -least;
+    else
+      for (const auto &[other, coefficient] : equality.terms)
+        if (other != unknown)
+          shift.add(LinearForm::ofUnknown(other), -(coefficient / least));
+    for (auto *forms : {&system.zero, &system.nonNegative})
+      for (LinearForm &form : *forms)
+        if (Number factor = form.getCoefficient(unknown); factor != 0)
+          form.add(shift, factor);
   }
   return true;
 }
@@ -69,81 +75,191 @@ static bool dropConstants(ConstraintSystem &system) {
   return true;
 }
 
-/// Removes one unknown by pairing its bounds, if that is exact for integers and
-/// adds no inequalities.
-static bool eliminateOne(ConstraintSystem &system) {
-  struct Bounds {
-    unsigned count[2] = {0, 0};
+namespace {
+
+/// An unknown to remove by pairing its lower bounds with its upper ones.
+struct Elimination {
+  unsigned unknown;
+  /// Whether each solution of the result extends to one of the system.
+  bool isExact;
+  /// How many more inequalities there will be.
+  int64_t growth;
+};
+
+/// `form` is from 0 to `width`.
+struct Band {
+  LinearForm form;
+  Number width;
+};
+
+class Solver {
+public:
+  bool isSatisfiable(ConstraintSystem system);
+  /// Removes every unknown but `kept`, which may let more solutions in. Returns
+  /// false on a contradiction, and stops early if the work runs out.
+  bool project(ConstraintSystem &system, unsigned kept);
+
+private:
+  bool simplify(ConstraintSystem &system, unsigned kept,
+                std::optional<Band> &narrowest);
+  void eliminate(ConstraintSystem &system, unsigned unknown);
+
+  int64_t work = maxWork;
+  bool hasSearched = false;
+};
+
+} // namespace
+
+static std::optional<Elimination> chooseUnknown(const ConstraintSystem &system,
+                                                unsigned kept) {
+  struct Uses {
+    int64_t count[2] = {0, 0};
     bool isScaled[2] = {false, false};
   };
-  llvm::SmallMapVector<unsigned, Bounds, 16> unknowns;
+  llvm::SmallMapVector<unsigned, Uses, 16> unknowns;
   for (const LinearForm &form : system.nonNegative)
     for (const auto &[unknown, coefficient] : form.terms) {
-      Bounds &bounds = unknowns[unknown];
-      ++bounds.count[coefficient < 0];
-      bounds.isScaled[coefficient < 0] |= abs(coefficient) != 1;
+      Uses &uses = unknowns[unknown];
+      ++uses.count[coefficient < 0];
+      uses.isScaled[coefficient < 0] |= abs(coefficient) != 1;
     }
-  for (const LinearForm &form : system.zero)
-    for (const LinearForm::Term &term : form.terms)
-      unknowns.erase(term.first);
+  std::optional<Elimination> best;
+  for (auto [unknown, uses] : unknowns) {
+    auto [lower, upper] = uses.count;
+    Elimination next{unknown, !uses.isScaled[0] || !uses.isScaled[1],
+                     lower * upper - lower - upper};
+    if (unknown != kept &&
+        (!best || std::pair(!next.isExact, next.growth) <
+                      std::pair(!best->isExact, best->growth)))
+      best = next;
+  }
+  return best;
+}
 
-  for (auto [unknown, bounds] : unknowns) {
-    if ((bounds.isScaled[0] && bounds.isScaled[1]) ||
-        bounds.count[0] * bounds.count[1] > bounds.count[0] + bounds.count[1])
-      continue;
-    llvm::SmallVector<LinearForm, 0> kept;
-    llvm::SmallVector<LinearForm, 4> lower, upper;
-    for (LinearForm &form : system.nonNegative) {
-      Number coefficient = form.getCoefficient(unknown);
-      if (coefficient == 0)
-        kept.push_back(std::move(form));
-      else
-        (coefficient > 0 ? lower : upper).push_back(std::move(form));
-    }
+void Solver::eliminate(ConstraintSystem &system, unsigned unknown) {
+  llvm::SmallVector<LinearForm, 0> kept;
+  llvm::SmallVector<LinearForm, 4> lower, upper;
+  for (LinearForm &form : system.nonNegative) {
+    Number coefficient = form.getCoefficient(unknown);
+    if (coefficient == 0)
+      kept.push_back(std::move(form));
+    else
+      (coefficient > 0 ? lower : upper).push_back(std::move(form));
+  }
+  work -= lower.size() * upper.size() + 1;
+  if (work >= 0)
     for (const LinearForm &low : lower)
       for (const LinearForm &high : upper)
         kept.push_back(low * -high.getCoefficient(unknown) +
                        high * low.getCoefficient(unknown));
-    system.nonNegative = std::move(kept);
-    return true;
+  system.nonNegative = std::move(kept);
+}
+
+/// Keeps the tightest of parallel inequalities, and finds the closest pair that
+/// face each other.
+static std::optional<Band> mergeParallel(ConstraintSystem &system) {
+  llvm::SmallVector<LinearForm, 0> &forms = system.nonNegative;
+  llvm::sort(forms, [](const LinearForm &a, const LinearForm &b) {
+    return a.terms != b.terms ? a.terms < b.terms : a.constant < b.constant;
+  });
+  forms.erase(llvm::unique(forms,
+                           [](const LinearForm &a, const LinearForm &b) {
+                             return a.terms == b.terms;
+                           }),
+              forms.end());
+  std::optional<Band> narrowest;
+  for (const LinearForm &form : forms) {
+    if (form.terms.front().second < 0)
+      continue;
+    LinearForm opposite = form * -1;
+    const auto *other =
+        llvm::partition_point(forms, [&](const LinearForm &rival) {
+          return rival.terms < opposite.terms;
+        });
+    if (other == forms.end() || other->terms != opposite.terms)
+      continue;
+    Number width = form.constant + other->constant;
+    if (!narrowest || width < narrowest->width)
+      narrowest = {form, width};
+  }
+  return narrowest;
+}
+
+/// Takes the steps that are exact. Returns false on a contradiction.
+bool Solver::simplify(ConstraintSystem &system, unsigned kept,
+                      std::optional<Band> &narrowest) {
+  while (true) {
+    if (!substituteEqualities(system) || !dropConstants(system))
+      return false;
+    std::optional<Elimination> next = chooseUnknown(system, kept);
+    if (!next || work < 0)
+      return true;
+    // Most systems are settled by steps that add no inequality.
+    if (!next->isExact || next->growth > 0) {
+      work -= system.nonNegative.size();
+      narrowest = mergeParallel(system);
+      if (narrowest && narrowest->width < 0)
+        return false;
+      if (narrowest && narrowest->width == 0) {
+        system.zero.push_back(narrowest->form);
+        continue;
+      }
+      next = chooseUnknown(system, kept);
+      if (!next->isExact)
+        return true;
+    }
+    eliminate(system, next->unknown);
+  }
+}
+
+bool Solver::project(ConstraintSystem &system, unsigned kept) {
+  std::optional<Band> unused;
+  while (simplify(system, kept, unused)) {
+    std::optional<Elimination> next = chooseUnknown(system, kept);
+    if (!next || work < 0)
+      return true;
+    eliminate(system, next->unknown);
   }
   return false;
 }
 
-static bool solveExactly(const ConstraintSystem &system) {
-  llvm::SmallDenseMap<unsigned, unsigned, 16> columns;
-  for (const auto *forms : {&system.zero, &system.nonNegative})
-    for (const LinearForm &form : *forms)
-      for (const LinearForm::Term &term : form.terms)
-        columns.try_emplace(term.first, columns.size());
-  if (columns.empty() || columns.size() > maxUnknowns)
+bool Solver::isSatisfiable(ConstraintSystem system) {
+  std::optional<Band> band;
+  if (!simplify(system, noUnknown, band))
+    return false;
+  if (system.nonNegative.empty() || work < 0 ||
+      (!std::exchange(hasSearched, true) && findsSmallSolution(system)))
     return true;
-
-  auto toRow = [&](const LinearForm &form) {
-    llvm::SmallVector<Number, 8> row(columns.size() + 1);
-    for (const auto &[unknown, coefficient] : form.terms)
-      row[columns[unknown]] = coefficient;
-    row.back() = form.constant;
-    return row;
-  };
-  presburger::IntegerPolyhedron set(
-      presburger::PresburgerSpace::getSetSpace(columns.size()));
-  for (const LinearForm &form : system.zero)
-    set.addEquality(toRow(form));
-  for (const LinearForm &form : system.nonNegative)
-    set.addInequality(toRow(form));
-  return !set.isIntegerEmpty();
+  if (ConstraintSystem shadow = system; !project(shadow, noUnknown))
+    return false;
+  if (!band || band->width >= maxTries)
+    return true;
+  for (int64_t value = 0; band->width >= value; ++value) {
+    ConstraintSystem slice = system;
+    slice.zero.push_back(band->form - value);
+    work -= system.nonNegative.size();
+    if (isSatisfiable(std::move(slice)))
+      return true;
+  }
+  return false;
 }
 
 bool ConstraintSystem::isSatisfiable() && {
-  // These exact steps settle most systems, for far less than a simplex costs.
-  if (!substituteEqualities(*this))
-    return false;
-  do {
-    if (!dropConstants(*this))
-      return false;
-  } while (eliminateOne(*this));
-  return findsSmallSolution(*this) || solveExactly(*this);
+  return Solver().isSatisfiable(std::move(*this));
+}
+
+std::optional<Number>
+ConstraintSystem::findGreatest(const LinearForm &form) && {
+  // Its only bound is from above, so it is never in an equality.
+  constexpr unsigned goal = noUnknown - 1;
+  nonNegative.push_back(form - LinearForm::ofUnknown(goal));
+  std::optional<Number> least;
+  if (Solver().project(*this, goal))
+    for (const LinearForm &bound : nonNegative)
+      if (bound.terms.size() == 1 && bound.getCoefficient(goal) == -1 &&
+          (!least || bound.constant < *least))
+        least = bound.constant;
+  return least;
 }
 
 } // namespace tenon

@@ -17,6 +17,8 @@ struct ConstraintSystem {
   /// False only if no integers meet the constraints. A system too large to
   /// decide quickly counts as satisfiable.
   bool isSatisfiable() &&;
+  /// A number that `form` exceeds in no solution, if one is found quickly.
+  std::optional<LinearForm::Number> findGreatest(const LinearForm &form) &&;
 
   llvm::SmallVector<LinearForm, 0> zero, nonNegative;
 };

@@ -5,9 +5,9 @@
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
-#include "tenon/analysis/index/Bounds.h"
+#include "tenon/analysis/index/ConstantRanges.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -18,8 +18,8 @@ namespace tenon {
 constexpr unsigned maxDepth = 64;
 constexpr unsigned maxTerms = 16;
 constexpr unsigned maxNestedAtoms = 32;
-/// Greater coefficients could wrap within a loop of ordinary length.
 constexpr int64_t maxCoefficient = int64_t(1) << 32;
+constexpr size_t maxDefinitions = 64;
 
 bool isDefinedInside(Value value, Operation *scope) {
   Operation *parent = value.getParentBlock()->getParentOp();
@@ -32,6 +32,20 @@ bool isArithmetic(Operation *op) {
          isa<memref::DimOp, affine::AffineApplyOp, affine::AffineMinOp,
              affine::AffineMaxOp, affine::AffineLinearizeIndexOp,
              affine::AffineDelinearizeIndexOp>(op);
+}
+
+bool variesIn(Value value, Operation *scope) {
+  llvm::SmallSetVector<Value, 8> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (!isDefinedInside(sources[next], scope))
+      continue;
+    Operation *op = sources[next].getDefiningOp();
+    if (!op || next >= maxDefinitions || !isArithmetic(op))
+      return true;
+    sources.insert_range(op->getOperands());
+  }
+  return false;
 }
 
 static unsigned getWidth(Value value) {
@@ -62,10 +76,11 @@ LinearForm IndexAlgebra::multiply(const LinearForm &a, const LinearForm &b) {
   if (!b.isConstant())
     return apply("*", std::min(a, b), std::max(a, b));
   LinearForm product = a * b.constant;
-  bool mayWrap = llvm::any_of(product.terms, [](const LinearForm::Term &term) {
-    return abs(term.second) > maxCoefficient;
+  bool isHuge = llvm::any_of(product.terms, [&](const LinearForm::Term &term) {
+    return !getAtom(term.first).countsWraps &&
+           abs(term.second) > maxCoefficient;
   });
-  return mayWrap ? apply("*", a, b) : product;
+  return isHuge ? apply("*", a, b) : product;
 }
 
 LinearForm IndexAlgebra::floorDiv(const LinearForm &dividend,
@@ -84,7 +99,10 @@ LinearForm IndexAlgebra::floorDiv(const LinearForm &dividend,
   }
   if (rest.isConstant())
     return whole;
-  return whole + intern({Atom::Kind::Quotient, nullptr, rest, divisor});
+  bool countsWraps = by > INT64_MAX && by == getWrapModulus();
+  return whole +
+         intern(
+             {Atom::Kind::Quotient, nullptr, rest, divisor, {}, countsWraps});
 }
 
 LinearForm IndexAlgebra::mod(const LinearForm &dividend,
@@ -125,30 +143,58 @@ SmallVector<LinearForm, 2> IndexAlgebra::of(AffineMap map,
   return forms;
 }
 
-std::optional<LinearForm> IndexAlgebra::deriveArithmetic(Operation *op) {
-  if (isa<arith::ArithIntegerOverflowFlagsInterface>(op) &&
-      getWidth(op->getResult(0)) < 64 && !cannotWrap(op))
-    return std::nullopt;
-  LinearForm lhs = of(op->getOperand(0)), rhs = of(op->getOperand(1));
-  if (isa<arith::AddIOp, index::AddOp>(op))
-    return lhs + rhs;
-  if (isa<arith::SubIOp, index::SubOp>(op))
-    return lhs - rhs;
-  if (isa<arith::MulIOp, index::MulOp>(op))
-    return multiply(lhs, rhs);
+SmallVector<LinearForm, 2> IndexAlgebra::of(const AppliedMap &applied) {
+  return of(applied.map, applied.operands);
+}
 
-  std::optional<int64_t> amount = rhs.getConstant();
-  if (!amount || *amount <= 0)
+LinearForm IndexAlgebra::ofOperand(Value value) {
+  LinearForm form = of(value);
+  return value.getDefiningOp<affine::AffineApplyOp>() &&
+                 inferRange(value) == ConstantIntRanges::maxRange(64)
+             ? wrap(form)
+             : form;
+}
+
+std::optional<LinearForm> IndexAlgebra::deriveArithmetic(Operation *op) {
+  LinearForm lhs = of(op->getOperand(0)), rhs = of(op->getOperand(1));
+  if (isa<arith::ShLIOp>(op)) {
+    int64_t amount = rhs.getConstant().value_or(0);
+    if (amount <= 0 || amount >= 32)
+      return std::nullopt;
+    rhs = int64_t(1) << amount;
+  }
+  auto combine = [&](const LinearForm &a, const LinearForm &b) {
+    if (isa<arith::AddIOp, index::AddOp>(op))
+      return a + b;
+    return isa<arith::SubIOp, index::SubOp>(op) ? a - b : multiply(a, b);
+  };
+  if (follow == Follow::PlainSums ||
+      (isa<arith::ArithIntegerOverflowFlagsInterface>(op) && cannotWrap(op)))
+    return combine(lhs, rhs);
+  if (getWidth(op->getResult(0)) < 64)
     return std::nullopt;
-  if (isa<arith::ShLIOp>(op))
-    return *amount < 32 ? std::optional(multiply(lhs, int64_t(1) << *amount))
-                        : std::nullopt;
+  return wrap(combine(dropWraps(lhs), dropWraps(rhs)));
+}
+
+bool IndexAlgebra::isNonNegative(Value value) {
+  return inferRange(value).smin().isNonNegative() || isNonNegative(of(value));
+}
+
+std::optional<LinearForm> IndexAlgebra::deriveDivision(Operation *op) {
+  Value dividend = op->getOperand(0);
+  LinearForm lhs = of(dividend), rhs = of(op->getOperand(1));
+  if (rhs.getConstant().value_or(0) <= 0)
+    return std::nullopt;
   if (isa<arith::FloorDivSIOp>(op))
     return floorDiv(lhs, rhs);
   if (isa<arith::CeilDivSIOp>(op))
     return floorDiv(lhs + rhs - 1, rhs);
-  if (!isNonNegative(lhs))
-    return std::nullopt;
+  if (!isNonNegative(dividend)) {
+    if (isa<arith::DivSIOp, arith::RemSIOp>(op) || getWidth(dividend) < 64 ||
+        rhs == 1)
+      return std::nullopt;
+    lhs = mod(dropWraps(lhs), getWrapModulus());
+  }
   return isa<arith::DivSIOp, arith::DivUIOp>(op) ? floorDiv(lhs, rhs)
                                                  : mod(lhs, rhs);
 }
@@ -161,16 +207,19 @@ std::optional<LinearForm> IndexAlgebra::deriveCast(Operation *op) {
         !range.smax().isSignedIntN(to))
       return std::nullopt;
   }
-  LinearForm source = of(op->getOperand(0));
-  if (isa<arith::IndexCastUIOp, arith::ExtUIOp>(op) && !isNonNegative(source))
+  if (isa<arith::IndexCastUIOp, arith::ExtUIOp>(op) &&
+      !isNonNegative(op->getOperand(0)))
     return std::nullopt;
-  return source;
+  return of(op->getOperand(0));
 }
 
 std::optional<LinearForm> IndexAlgebra::derive(OpResult result) {
   Operation *op = result.getOwner();
   if (APInt constant; matchPattern(Value(result), m_ConstantInt(&constant)))
     return LinearForm(constant.getSExtValue());
+  if (follow == Follow::PlainSums &&
+      !isa<affine::AffineApplyOp, arith::AddIOp, arith::MulIOp>(op))
+    return std::nullopt;
   if (isa<affine::AffineApplyOp, affine::AffineLinearizeIndexOp,
           affine::AffineDelinearizeIndexOp>(op)) {
     auto [map, operands] = *AppliedMap::of(op);
@@ -178,10 +227,11 @@ std::optional<LinearForm> IndexAlgebra::derive(OpResult result) {
                     operands);
   }
   if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp,
-          arith::FloorDivSIOp, arith::CeilDivSIOp, arith::DivSIOp,
-          arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, index::AddOp,
-          index::SubOp, index::MulOp>(op))
+          index::AddOp, index::SubOp, index::MulOp>(op))
     return deriveArithmetic(op);
+  if (isa<arith::FloorDivSIOp, arith::CeilDivSIOp, arith::DivSIOp,
+          arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+    return deriveDivision(op);
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
           arith::ExtUIOp, arith::TruncIOp>(op))
     return deriveCast(op);
@@ -200,12 +250,34 @@ std::optional<LinearForm> IndexAlgebra::derive(OpResult result) {
 
 /// Counts down `budget` for each atom of `form`, at any depth.
 static bool fitsBudget(const IndexAlgebra &algebra, const LinearForm &form,
-                       unsigned &budget) {
+                       bool entersWraps, unsigned &budget) {
   return llvm::all_of(form.terms, [&](const LinearForm::Term &term) {
     const Atom &atom = algebra.getAtom(term.first);
+    if (atom.countsWraps)
+      return !entersWraps ||
+             (budget-- > 0 && fitsBudget(algebra, atom.lhs, true, budget));
     return abs(term.second) <= maxCoefficient && budget-- > 0 &&
-           fitsBudget(algebra, atom.lhs, budget) &&
-           fitsBudget(algebra, atom.rhs, budget);
+           fitsBudget(algebra, atom.lhs, entersWraps, budget) &&
+           fitsBudget(algebra, atom.rhs, entersWraps, budget);
+  });
+}
+
+static bool isWithinLimits(const IndexAlgebra &algebra,
+                           const LinearForm &form) {
+  auto isTerm = [&](const LinearForm::Term &term) {
+    return !algebra.getAtom(term.first).countsWraps;
+  };
+  // A count of wraps repeats the sum that it is about.
+  unsigned budget = maxNestedAtoms, withRepeats = 3 * maxNestedAtoms;
+  return llvm::count_if(form.terms, isTerm) <= maxTerms &&
+         LinearForm(form.constant).getConstant() &&
+         fitsBudget(algebra, form, /*entersWraps=*/false, budget) &&
+         fitsBudget(algebra, form, /*entersWraps=*/true, withRepeats);
+}
+
+bool IndexAlgebra::isPlainSum(const LinearForm &form) const {
+  return llvm::all_of(form.terms, [&](const LinearForm::Term &term) {
+    return getAtom(term.first).kind == Atom::Kind::Value;
   });
 }
 
@@ -221,10 +293,8 @@ LinearForm IndexAlgebra::of(Value value) {
 
   llvm::SaveAndRestore deeper(depth, depth + 1);
   std::optional<LinearForm> derived = derive(result);
-  unsigned budget = maxNestedAtoms;
-  if (!derived || derived->terms.size() > maxTerms ||
-      !LinearForm(derived->constant).getConstant() ||
-      !fitsBudget(*this, *derived, budget))
+  if (!derived || (follow == Follow::PlainSums && !isPlainSum(*derived)) ||
+      !isWithinLimits(*this, *derived))
     return form;
   return known[value] = *derived;
 }
@@ -233,65 +303,6 @@ LinearForm IndexAlgebra::of(OpFoldResult value) {
   if (auto constant = dyn_cast<Attribute>(value))
     return cast<IntegerAttr>(constant).getValue().getSExtValue();
   return of(cast<Value>(value));
-}
-
-std::optional<InductionRange> IndexAlgebra::getRange(Value value) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  Operation *op = argument ? argument.getOwner()->getParentOp() : nullptr;
-  if (!op)
-    return std::nullopt;
-  unsigned position = argument.getArgNumber();
-
-  if (auto loop = dyn_cast<affine::AffineForOp>(op); loop && position == 0)
-    return InductionRange{
-        of(loop.getLowerBoundMap(), loop.getLowerBoundOperands()),
-        of(loop.getUpperBoundMap(), loop.getUpperBoundOperands()),
-        loop.getStepAsInt()};
-  if (auto loop = dyn_cast<affine::AffineParallelOp>(op))
-    return InductionRange{
-        of(loop.getLowerBoundMap(position), loop.getLowerBoundsOperands()),
-        of(loop.getUpperBoundMap(position), loop.getUpperBoundsOperands()),
-        loop.getSteps()[position]};
-  if (!isa<scf::ForOp, scf::ParallelOp, scf::ForallOp>(op))
-    return std::nullopt;
-
-  auto loop = cast<LoopLikeOpInterface>(op);
-  SmallVector<OpFoldResult> steps = *loop.getLoopSteps();
-  if (position >= steps.size() || getWidth(value) > 64)
-    return std::nullopt;
-  InductionRange range{{of((*loop.getLoopLowerBounds())[position])},
-                       {of((*loop.getLoopUpperBounds())[position])},
-                       of(steps[position]).getConstant()};
-  if (range.step && *range.step <= 0)
-    return std::nullopt;
-  if (auto forOp = dyn_cast<scf::ForOp>(op); forOp && forOp.getUnsignedCmp()) {
-    if (!isNonNegative(range.lower[0]))
-      return std::nullopt;
-    if (!isNonNegative(range.upper[0])) {
-      if (getWidth(value) < 64)
-        return std::nullopt;
-      range.upper.clear();
-    }
-  }
-  return range;
-}
-
-bool IndexAlgebra::isNonNegative(const LinearForm &form) {
-  if (form.constant < 0 || depth == maxDepth)
-    return false;
-  llvm::SaveAndRestore deeper(depth, depth + 1);
-  return llvm::all_of(form.terms, [&](const LinearForm::Term &term) {
-    const Atom &atom = getAtom(term.first);
-    if (term.second < 0 || atom.kind == Atom::Kind::Nonlinear)
-      return false;
-    if (atom.kind != Atom::Kind::Value)
-      return isNonNegative(atom.lhs);
-    if (atom.value.getDefiningOp<memref::DimOp>())
-      return true;
-    std::optional<InductionRange> range = getRange(atom.value);
-    return range && range->lower[0].terms.size() <= 1 &&
-           isNonNegative(range->lower[0]);
-  });
 }
 
 bool IndexAlgebra::dependsOn(const LinearForm &form,

@@ -2,10 +2,11 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IntegerSet.h"
-#include "tenon/analysis/index/Bounds.h"
-#include "llvm/ADT/SetVector.h"
+#include "mlir/Interfaces/ShapedOpInterfaces.h"
+#include "tenon/analysis/index/DeclaredBounds.h"
 
 using namespace mlir;
 
@@ -18,22 +19,7 @@ constexpr unsigned shared = 1u << 30;
 constexpr unsigned maxDescribedUnknowns = 128;
 constexpr unsigned maxConditions = 8;
 constexpr size_t maxCases = 256;
-constexpr size_t maxDefinitions = 64;
-
-/// Whether `value` may differ between two moments in one run of `scope`.
-static bool variesIn(Value value, Operation *scope) {
-  llvm::SmallSetVector<Value, 8> sources;
-  sources.insert(value);
-  for (size_t next = 0; next < sources.size(); ++next) {
-    if (!isDefinedInside(sources[next], scope))
-      continue;
-    Operation *op = sources[next].getDefiningOp();
-    if (!op || next >= maxDefinitions || !isArithmetic(op))
-      return true;
-    sources.insert_range(op->getOperands());
-  }
-  return false;
-}
+constexpr size_t maxPicks = 4;
 
 Scenario::Execution Scenario::addExecution(Operation *scope) {
   scopes.push_back(scope);
@@ -47,9 +33,72 @@ LinearForm Scenario::at(Execution execution, const LinearForm &form) {
   return translated;
 }
 
+unsigned Scenario::getOwner(Execution execution, Value value) const {
+  Operation *scope = scopes[execution];
+  return scope && variesIn(value, scope) ? execution : shared;
+}
+
+LinearForm Scenario::sizeAt(Execution execution, Value shaped, unsigned dim) {
+  auto type = cast<ShapedType>(shaped.getType());
+  if (!type.isDynamicDim(dim))
+    return type.getDimSize(dim);
+  if (auto alloc = shaped.getDefiningOp<memref::AllocOp>();
+      alloc && detail == Detail::Quick)
+    return at(execution, alloc.getDynamicSizes()[type.getDynamicDimIndex(dim)]);
+  auto [entry, isNew] = sizes.try_emplace(
+      {getOwner(execution, shaped), shaped, dim}, unknownCount);
+  if (!isNew)
+    return LinearForm::ofUnknown(entry->second);
+  LinearForm unknown = addUnknown();
+  if (detail == Detail::Full) {
+    requireNonNegative(unknown);
+    describeDeclared(execution, shaped, dim, unknown);
+  }
+  return unknown;
+}
+
+void Scenario::describeDeclared(Execution execution, Value value,
+                                std::optional<int64_t> dim,
+                                const LinearForm &unknown) {
+  if (unknownCount > maxDescribedUnknowns)
+    return;
+  DeclaredBounds declared = DeclaredBounds::of(value, dim);
+  SmallVector<LinearForm> columns;
+  for (auto [source, sourceDim] : declared.unknowns) {
+    if (source == value && sourceDim == dim) {
+      columns.push_back(unknown);
+    } else if (!source) {
+      columns.push_back(addUnknown());
+    } else if (!sourceDim) {
+      columns.push_back(at(execution, source));
+    } else {
+      auto [entry, isNew] = sizes.try_emplace(
+          {getOwner(execution, source), source, *sourceDim}, unknownCount);
+      columns.push_back(isNew ? addUnknown()
+                              : LinearForm::ofUnknown(entry->second));
+      requireNonNegative(columns.back());
+    }
+  }
+  for (auto *forms : {&declared.system.zero, &declared.system.nonNegative})
+    for (LinearForm &form : *forms) {
+      LinearForm translated = form.constant;
+      for (const auto &[column, coefficient] : form.terms)
+        translated.add(columns[column], coefficient);
+      form = translated;
+    }
+  always.append(declared.system);
+}
+
+void Scenario::requireInterval(Execution execution, unsigned atom) {
+  LinearForm unknown = bind(execution, atom);
+  auto [low, high] = algebra->getInterval(LinearForm::ofUnknown(atom));
+  requireNonNegative(unknown - low);
+  requireNonNegative(LinearForm(high) - unknown);
+}
+
 LinearForm Scenario::bind(Execution execution, unsigned id) {
   bool isOwn = algebra->dependsOn(LinearForm::ofUnknown(id), [&](Value value) {
-    return variesIn(value, scopes[execution]);
+    return getOwner(execution, value) != shared;
   });
   auto [entry, isNew] =
       unknowns.try_emplace({isOwn ? execution : shared, id}, unknownCount);
@@ -60,6 +109,8 @@ LinearForm Scenario::bind(Execution execution, unsigned id) {
     return unknown;
 
   const Atom &atom = algebra->getAtom(id);
+  if (detail == Detail::Full && atom.kind != Atom::Kind::Quotient)
+    requireInterval(execution, id);
   if (atom.kind == Atom::Kind::Value) {
     describeValue(execution, atom.value, unknown);
   } else if (atom.kind == Atom::Kind::Lane) {
@@ -69,6 +120,10 @@ LinearForm Scenario::bind(Execution execution, unsigned id) {
         at(execution, atom.lhs) - unknown * atom.rhs.constant;
     requireNonNegative(atom.rhs - 1 - remainder);
     requireNonNegative(remainder);
+    // Whether a sum wraps turns on how large its terms can be.
+    if (atom.countsWraps && detail == Detail::Quick)
+      for (unsigned term : llvm::make_first_range(atom.lhs.terms))
+        requireInterval(execution, term);
   }
   return unknown;
 }
@@ -79,14 +134,32 @@ void Scenario::describeValue(Execution execution, Value value,
   if (!op)
     return describeInduction(execution, value, unknown);
 
+  if (auto measure = dyn_cast<ShapedDimOpInterface>(op)) {
+    Value shaped = measure.getShapedValue();
+    auto type = cast<ShapedType>(shaped.getType());
+    int64_t dim = getConstantIntValue(measure.getDimension()).value_or(-1);
+    if (type.hasRank() && dim >= 0 && dim < type.getRank())
+      requireZero(unknown - sizeAt(execution, shaped, dim));
+    return;
+  }
+  if (detail == Detail::Full && DeclaredBounds::covers(value))
+    return describeDeclared(execution, value, std::nullopt, unknown);
+
   SmallVector<LinearForm, 2> operands;
   if (isa<affine::AffineMinOp, affine::AffineMaxOp>(op))
     operands = algebra->of(AppliedMap::of(op)->map, op->getOperands());
   else if (isa<arith::MinSIOp, arith::MaxSIOp>(op))
     operands = {algebra->of(op->getOperand(0)), algebra->of(op->getOperand(1))};
   int64_t sign = isa<affine::AffineMinOp, arith::MinSIOp>(op) ? 1 : -1;
-  for (const LinearForm &operand : operands)
-    requireNonNegative((at(execution, operand) - unknown) * sign);
+  SmallVector<ConstraintSystem, 0> picks;
+  for (const LinearForm &operand : operands) {
+    LinearForm gap = at(execution, operand) - unknown;
+    requireNonNegative(gap * sign);
+    if (detail == Detail::Full)
+      picks.push_back({{gap}, {}});
+  }
+  if (!picks.empty() && choices.size() < maxPicks)
+    requireAny(std::move(picks));
 }
 
 void Scenario::describeInduction(Execution execution, Value value,
@@ -101,7 +174,7 @@ void Scenario::describeInduction(Execution execution, Value value,
   LinearForm start = at(execution, range->lower.front());
   if (range->lower.size() > 1) {
     Operation *loop = value.getParentBlock()->getParentOp();
-    bool isOwn = scopes[execution]->isProperAncestor(loop);
+    bool isOwn = scopes[execution] && scopes[execution]->isProperAncestor(loop);
     auto [entry, isNew] =
         starts.try_emplace({isOwn ? execution : shared, value}, unknownCount);
     start = isNew ? addUnknown() : LinearForm::ofUnknown(entry->second);
@@ -149,26 +222,6 @@ static ConstraintSystem readCondition(affine::AffineIfOp op,
   return condition;
 }
 
-/// Whether `op` rests on `i64` arithmetic that may wrap. The algebra takes that
-/// not to in a subscript, but a condition may be there to test for it.
-static bool mayRestOnWrap(Operation *op) {
-  llvm::SmallSetVector<Operation *, 8> sources;
-  sources.insert(op);
-  for (size_t next = 0; next < sources.size(); ++next) {
-    Operation *source = sources[next];
-    if (next == maxDefinitions ||
-        (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp>(
-             source) &&
-         source->getResult(0).getType().isInteger(64) && !cannotWrap(source)))
-      return true;
-    for (Value operand : source->getOperands())
-      if (Operation *definition = operand.getDefiningOp();
-          definition && isArithmetic(definition))
-        sources.insert(definition);
-  }
-  return false;
-}
-
 static arith::CmpIPredicate toSigned(arith::CmpIPredicate predicate) {
   using Predicate = arith::CmpIPredicate;
   switch (predicate) {
@@ -189,13 +242,13 @@ static arith::CmpIPredicate toSigned(arith::CmpIPredicate predicate) {
 static std::optional<ConstraintSystem>
 readCondition(arith::CmpIOp compare, IndexAlgebra &algebra, bool &holds) {
   using Predicate = arith::CmpIPredicate;
-  if (mayRestOnWrap(compare))
-    return std::nullopt;
-  LinearForm lhs = algebra.of(compare.getLhs());
-  LinearForm rhs = algebra.of(compare.getRhs());
+  LinearForm lhs = algebra.ofOperand(compare.getLhs());
+  LinearForm rhs = algebra.ofOperand(compare.getRhs());
   LinearForm excess = lhs - rhs;
   Predicate predicate = compare.getPredicate();
-  if (algebra.isNonNegative(lhs) && algebra.isNonNegative(rhs))
+  if (toSigned(predicate) != predicate &&
+      algebra.isNonNegative(compare.getLhs()) &&
+      algebra.isNonNegative(compare.getRhs()))
     predicate = toSigned(predicate);
   if (llvm::is_contained({Predicate::ne, Predicate::slt, Predicate::sle},
                          predicate)) {
@@ -232,25 +285,47 @@ void Scenario::requireReached(Execution execution, Operation *op) {
   }
 }
 
-bool Scenario::isPossible(ConstraintSystem chosen, size_t nextChoice) const {
+bool Scenario::anyCase(ConstraintSystem chosen, size_t nextChoice,
+                       function_ref<bool(ConstraintSystem)> test) const {
   if (nextChoice == choices.size())
-    return std::move(chosen).isSatisfiable();
-  return llvm::any_of(choices[nextChoice],
-                      [&](const ConstraintSystem &alternative) {
-                        ConstraintSystem extended = chosen;
-                        extended.append(alternative);
-                        return isPossible(std::move(extended), nextChoice + 1);
-                      });
+    return test(std::move(chosen));
+  return llvm::any_of(
+      choices[nextChoice], [&](const ConstraintSystem &alternative) {
+        ConstraintSystem extended = chosen;
+        extended.append(alternative);
+        return anyCase(std::move(extended), nextChoice + 1, test);
+      });
 }
 
-bool Scenario::isPossible() const { return isPossible(always, 0); }
+static bool isSatisfiable(ConstraintSystem system) {
+  return std::move(system).isSatisfiable();
+}
+
+bool Scenario::isPossible() const { return anyCase(always, 0, isSatisfiable); }
 
 bool Scenario::allowsNegative(const LinearForm &form) const {
   if (form.isConstant() && form.constant >= 0)
     return false;
   ConstraintSystem chosen = always;
   chosen.nonNegative.push_back(form * -1 - 1);
-  return isPossible(std::move(chosen), 0);
+  return anyCase(std::move(chosen), 0, isSatisfiable);
+}
+
+std::optional<LinearForm::Number>
+Scenario::findGreatest(const LinearForm &form) const {
+  if (form.isConstant())
+    return form.constant;
+  std::optional<LinearForm::Number> greatest;
+  bool isUnbounded = anyCase(always, 0, [&](ConstraintSystem system) {
+    if (!choices.empty() && !isSatisfiable(system))
+      return false;
+    std::optional<LinearForm::Number> bound =
+        std::move(system).findGreatest(form);
+    if (bound && (!greatest || *bound > *greatest))
+      greatest = bound;
+    return !bound;
+  });
+  return isUnbounded ? std::nullopt : greatest;
 }
 
 } // namespace tenon

@@ -17,8 +17,17 @@ public:
   /// scope are its own; all executions share the others.
   using Execution = unsigned;
 
-  explicit Scenario(IndexAlgebra &algebra) : algebra(&algebra) {}
+  enum class Detail {
+    /// Enough to compare subscripts.
+    Quick,
+    /// Also the range of each value, which operand a minimum or maximum is, and
+    /// what ops declare through MLIR's `ValueBoundsOpInterface`.
+    Full
+  };
+  explicit Scenario(IndexAlgebra &algebra, Detail detail = Detail::Quick)
+      : algebra(&algebra), detail(detail) {}
 
+  /// Without a scope, no value is its own.
   Execution addExecution(mlir::Operation *scope);
 
   /// Translates a form of the algebra into the unknowns of this scenario.
@@ -27,6 +36,8 @@ public:
     return at(execution, algebra->of(value));
   }
 
+  /// The size of a dimension of a ranked tensor or memref.
+  LinearForm sizeAt(Execution execution, mlir::Value shaped, unsigned dim);
   LinearForm addUnknown() { return LinearForm::ofUnknown(unknownCount++); }
 
   void requireZero(LinearForm form) { always.zero.push_back(std::move(form)); }
@@ -42,8 +53,15 @@ public:
   bool isPossible() const;
   /// Whether they can hold while `form` is negative.
   bool allowsNegative(const LinearForm &form) const;
+  /// A number that `form` never exceeds, if one is found.
+  std::optional<LinearForm::Number> findGreatest(const LinearForm &form) const;
 
 private:
+  /// The execution, or a mark for what all executions share.
+  unsigned getOwner(Execution execution, mlir::Value value) const;
+  void requireInterval(Execution execution, unsigned atom);
+  void describeDeclared(Execution execution, mlir::Value value,
+                        std::optional<int64_t> dim, const LinearForm &unknown);
   LinearForm bind(Execution execution, unsigned atom);
   void describeValue(Execution execution, mlir::Value value,
                      const LinearForm &unknown);
@@ -51,14 +69,20 @@ private:
                          const LinearForm &unknown);
   void requireCondition(Execution execution, ConstraintSystem condition,
                         bool holds);
-  bool isPossible(ConstraintSystem chosen, size_t nextChoice) const;
+  /// Whether `test` holds for some way to make the choices from `nextChoice`
+  /// on.
+  bool anyCase(ConstraintSystem chosen, size_t nextChoice,
+               llvm::function_ref<bool(ConstraintSystem)> test) const;
 
   IndexAlgebra *algebra;
+  Detail detail;
   llvm::SmallVector<mlir::Operation *, 3> scopes;
   /// By execution and atom.
   llvm::SmallDenseMap<std::pair<unsigned, unsigned>, unsigned, 16> unknowns;
   /// The first value of a loop with several lower bounds, likewise.
   llvm::SmallDenseMap<std::pair<unsigned, mlir::Value>, unsigned, 2> starts;
+  /// By execution, shaped value and dimension.
+  llvm::DenseMap<std::tuple<unsigned, mlir::Value, unsigned>, unsigned> sizes;
   unsigned unknownCount = 0;
   ConstraintSystem always;
   llvm::SmallVector<llvm::SmallVector<ConstraintSystem, 0>, 2> choices;

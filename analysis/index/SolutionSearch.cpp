@@ -23,10 +23,10 @@ struct Inequality {
   int64_t constant;
 };
 
-struct Interval {
+struct Span {
   int64_t low = -maxMagnitude, high = maxMagnitude;
 };
-using Box = SmallVector<Interval, 8>;
+using Box = SmallVector<Span, 8>;
 
 class Search {
 public:
@@ -89,21 +89,21 @@ bool Search::narrow(Box &box) {
 
 bool Search::search(Box box) {
   while (narrow(box)) {
-    Interval *open = nullptr;
-    for (Interval &interval : box)
+    Span *open = nullptr;
+    for (Span &interval : box)
       if (interval.low < interval.high &&
           (!open || interval.high - interval.low < open->high - open->low))
         open = &interval;
     if (!open)
       return true;
     // Try the value nearest to zero, and then go on away from zero.
-    Interval rest = *open;
+    Span rest = *open;
     int64_t guess = std::clamp<int64_t>(0, rest.low, rest.high);
     *open = {guess, guess};
     if (search(box))
       return true;
-    *open = guess == rest.high ? Interval{rest.low, guess - 1}
-                               : Interval{guess + 1, rest.high};
+    *open = guess == rest.high ? Span{rest.low, guess - 1}
+                               : Span{guess + 1, rest.high};
   }
   return false;
 }

@@ -9,7 +9,7 @@ namespace tenon {
 
 /// Whether a short search among small integers finds a solution; false proves
 /// nothing. Subscripts with `mod` give systems that have many solutions, and on
-/// which the exact test spends a millisecond.
+/// which elimination spends a millisecond.
 bool findsSmallSolution(const ConstraintSystem &system);
 
 } // namespace tenon

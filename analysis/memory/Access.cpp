@@ -72,17 +72,33 @@ static bool collectDeclared(Operation *op, SmallVectorImpl<Access> &accesses) {
   return true;
 }
 
+static void addFence(Operation *op, SmallVectorImpl<Access> &accesses) {
+  for (bool writes : {false, true})
+    accesses.push_back({op,
+                        {},
+                        nullptr,
+                        writes,
+                        /*isExternal=*/false,
+                        /*isFence=*/true});
+}
+
 void collectOwnAccesses(Operation *op, Effects &effects,
                         SmallVectorImpl<Access> &accesses) {
   if (isa<affine::AffineForOp, affine::AffinePrefetchOp, memref::PrefetchOp>(
-          op) ||
-      collectDeclared(op, accesses))
+          op))
     return;
+  if (size_t count = accesses.size(); collectDeclared(op, accesses)) {
+    if (accesses.size() > count && isSynchronization(op))
+      addFence(op, accesses);
+    return;
+  }
   EffectSummary summary;
   effects.addOwn(op, summary);
   for (const BufferSet *set : {&summary.reads, &summary.writes, &summary.frees})
     for (const BufferSet::Entry &entry : *set)
       accesses.push_back({op, entry.buffer, nullptr, set != &summary.reads});
+  if (summary.synchronizes)
+    addFence(op, accesses);
   if (summary.observable || summary.mayNotReturn)
     accesses.push_back({op,
                         {},
@@ -107,6 +123,8 @@ AccessSet::AccessSet(ArrayRef<Access> accesses) {
 void AccessSet::insert(const Access &access) {
   if (access.isExternal)
     return external.accesses[access.writes].push_back(access);
+  if (access.isFence)
+    return fences.push_back(access);
   Key key = access.buffer.getKey();
   SmallVector<Access, 1> &accesses = groups[key].accesses[access.writes];
   if (accesses.empty()) {
@@ -133,13 +151,18 @@ bool AccessSet::anyConflict(const Access &access, Aliasing &aliasing,
   auto anyWith = [&](bool writes) {
     if (access.isExternal)
       return llvm::any_of(external.accesses[writes], test);
+    if (writes && llvm::any_of(fences, [&](const Access &fence) {
+          return fence.writes && test(fence);
+        }))
+      return true;
     auto anyIn = [&](Key key) {
       auto group = groups.find(key);
       return group != groups.end() &&
              llvm::any_of(group->second.accesses[writes],
                           [&](const Access &other) {
-                            return aliasing.mayAlias(access.buffer,
-                                                     other.buffer, across) &&
+                            return (access.isFence ||
+                                    aliasing.mayAlias(access.buffer,
+                                                      other.buffer, across)) &&
                                    test(other);
                           });
     };

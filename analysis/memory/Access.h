@@ -34,6 +34,9 @@ struct Access {
   /// An effect beyond memory. A print or an assertion `writes` there; an op
   /// that may not return reads.
   bool isExternal = false;
+  /// Stands for what other threads do to any buffer around an atomic op or a
+  /// barrier.
+  bool isFence = false;
 };
 
 /// Adds the accesses of `op` alone, without the ops in its regions.
@@ -72,6 +75,7 @@ private:
 
   llvm::DenseMap<Key, Group> groups;
   Group external;
+  llvm::SmallVector<Access, 0> fences;
   /// The keys of groups, by whether they are written, in order of insertion.
   llvm::SmallVector<Key> named[2], unknown[2], owned[2];
 };

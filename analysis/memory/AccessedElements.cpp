@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tenon/analysis/index/InBoundsIndex.h"
 
 using namespace mlir;
 
@@ -58,12 +59,36 @@ bool overlapsItself(MemRefType type) {
   return false;
 }
 
+SmallVector<LinearForm, 2> getForms(const Subscripts &given,
+                                    IndexAlgebra &algebra) {
+  if (given.map)
+    return algebra.of(given.map, given.operands);
+  return llvm::map_to_vector<2>(given.operands,
+                                [&](Value index) { return algebra.of(index); });
+}
+
+llvm::SmallBitVector getDroppedDims(Operation *subview) {
+  auto view = cast<memref::SubViewOp>(subview);
+  ArrayRef<int64_t> kept = view.getType().getShape();
+  llvm::SmallBitVector dropped(view.getStaticSizes().size());
+  for (auto [dim, size] : llvm::enumerate(view.getStaticSizes())) {
+    if (size == 1 && (kept.empty() || kept.front() != 1))
+      dropped.set(dim);
+    else
+      kept = kept.drop_front();
+  }
+  return dropped;
+}
+
 static void addBounds(AccessedElements &elements) {
   auto type = cast<MemRefType>(elements.base.getType());
   for (auto [subscript, size] :
        llvm::zip(elements.subscripts, type.getShape())) {
     elements.limits.push_back(subscript);
-    if (!ShapedType::isDynamic(size))
+    // A piece of a vector that leaves its row may start past the row's end.
+    if (!ShapedType::isDynamic(size) &&
+        !(elements.mayLeaveRow && type.getRank() > 1 &&
+          &subscript == &elements.subscripts.back()))
       elements.limits.push_back(LinearForm(size - 1) - subscript);
   }
 }
@@ -84,10 +109,10 @@ static void addLanes(AccessedElements &elements, Operation *op,
         addLane(vectorDim, dim.getPosition());
     return addBounds(elements);
   }
+  elements.mayLeaveRow = true;
   // A masked access may start out of bounds.
   if (!isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(op))
     addBounds(elements);
-  elements.mayLeaveRow = true;
   unsigned rank = elements.subscripts.size();
   for (unsigned dim = 0; dim < vector.getRank(); ++dim)
     addLane(dim, rank - vector.getRank() + dim);
@@ -95,15 +120,20 @@ static void addLanes(AccessedElements &elements, Operation *op,
 
 using Forms = SmallVector<LinearForm, 2>;
 
-static Forms throughSubview(memref::SubViewOp view, AccessedElements &elements,
-                            IndexAlgebra &algebra) {
-  llvm::SmallBitVector dropped = view.getDroppedDims();
+static std::optional<Forms> throughSubview(memref::SubViewOp view,
+                                           AccessedElements &elements,
+                                           IndexAlgebra &algebra) {
+  llvm::SmallBitVector dropped = getDroppedDims(view);
+  // Only lanes that leave a dimension of size 1 can tell which one was kept.
+  if (elements.mayLeaveRow && dropped.any() &&
+      llvm::is_contained(view.getType().getShape(), 1))
+    return std::nullopt;
   SmallVector<OpFoldResult> sizes = view.getMixedSizes();
   SmallVector<OpFoldResult> strides = view.getMixedStrides();
   const LinearForm *subscript = elements.subscripts.begin();
   Forms source;
   for (auto [dim, offset] : llvm::enumerate(view.getMixedOffsets())) {
-    source.push_back(algebra.of(offset));
+    source.push_back(assumeInBounds(algebra.of(offset), view, algebra));
     if (dropped[dim])
       continue;
     if (!elements.mayLeaveRow)
@@ -181,11 +211,13 @@ AccessedElements AccessedElements::of(const Access &access,
   if (!given)
     for (int64_t dim = 0; dim < rank; ++dim)
       elements.subscripts.push_back(algebra.makeLane());
-  else if (given->map)
-    elements.subscripts = algebra.of(given->map, given->operands);
   else
-    for (Value subscript : given->operands)
-      elements.subscripts.push_back(algebra.of(subscript));
+    elements.subscripts = getForms(*given, algebra);
+  bool mayStartOutside = isa<VectorTransferOpInterface, vector::MaskedLoadOp,
+                             vector::MaskedStoreOp>(access.op);
+  for (LinearForm &subscript : elements.subscripts)
+    subscript = assumeInBounds(subscript, mayStartOutside ? nullptr : access.op,
+                               algebra);
   if (given && given->vector)
     addLanes(elements, access.op, given->vector, algebra);
   else

@@ -5,6 +5,7 @@
 
 #include "tenon/analysis/index/IndexAlgebra.h"
 #include "tenon/analysis/memory/Access.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 namespace tenon {
 
@@ -23,6 +24,14 @@ struct AccessedElements {
   /// Whether lanes may run on from the end of one row into the next.
   bool mayLeaveRow = false;
 };
+
+/// The subscripts of the first element, as the op gives them.
+llvm::SmallVector<LinearForm, 2> getForms(const Subscripts &given,
+                                          IndexAlgebra &algebra);
+
+/// The dimensions of size 1 that a `memref.subview` leaves out. Of several in a
+/// row, it names the last ones, since MLIR's own choice crashes on some views.
+llvm::SmallBitVector getDroppedDims(mlir::Operation *subview);
 
 /// The first memref in the chain of views that has the pointer of `memref`.
 mlir::Value getPointerSource(mlir::Value memref);

@@ -9,6 +9,7 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -23,6 +24,8 @@ Operation *EffectSummary::findNonRead() const {
     return writes.begin()->op;
   if (!frees.empty())
     return frees.begin()->op;
+  if (synchronizes)
+    return synchronizes;
   return observable ? observable : allocates;
 }
 
@@ -31,7 +34,26 @@ static void keepFirst(Operation *&first, Operation *op) {
     first = op;
 }
 
+bool isSynchronization(Operation *op) {
+  if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
+    return true;
+  if (isa_and_present<memref::MemRefDialect, affine::AffineDialect,
+                      vector::VectorDialect>(op->getDialect()) ||
+      op->hasTrait<OpTrait::IsTerminator>())
+    return false;
+  if (auto ordering = op->getAttrOfType<LLVM::AtomicOrderingAttr>("ordering"))
+    return ordering.getValue() != LLVM::AtomicOrdering::not_atomic;
+  // No trait or effect says so.
+  StringRef name = op->getName().getStringRef();
+  return llvm::any_of(
+      ArrayRef<StringRef>{"atomic", "cmpxchg", "barrier", "fence", "omp.flush",
+                          "omp.critical", "omp.ordered"},
+      [&](StringRef word) { return name.contains_insensitive(word); });
+}
+
 static void addUnknown(Operation *op, EffectSummary &summary) {
+  if (isSynchronization(op))
+    keepFirst(summary.synchronizes, op);
   for (BufferSet *set : {&summary.reads, &summary.writes, &summary.frees})
     set->insert(Buffer(), op);
   keepFirst(summary.allocates, op);
@@ -42,6 +64,8 @@ static void addUnknown(Operation *op, EffectSummary &summary) {
 static void addDeclared(MemoryEffectOpInterface op, EffectSummary &summary) {
   SmallVector<MemoryEffects::EffectInstance, 4> declared;
   op.getEffects(declared);
+  if (!declared.empty() && isSynchronization(op))
+    keepFirst(summary.synchronizes, op);
   for (MemoryEffects::EffectInstance &instance : declared) {
     MemoryEffects::Effect *effect = instance.getEffect();
     Value value = instance.getValue();
@@ -66,7 +90,7 @@ static bool mayLoopForever(Operation *op) {
     return true;
   if (!op->getNumRegions() || !isa<LoopLikeOpInterface>(op))
     return false;
-  return !isa<affine::AffineForOp, affine::AffineParallelOp>(op) &&
+  return !isa<CountedLoopOpInterface>(op) &&
          !cast<LoopLikeOpInterface>(op).getLoopUpperBounds();
 }
 
@@ -152,7 +176,8 @@ const Effects::CalleeEffects *Effects::summarizeCallee(Operation *callee) {
   auto result = std::make_unique<CalleeEffects>(CalleeEffects{
       seenByCaller(inside.reads), seenByCaller(inside.writes),
       seenByCaller(inside.frees), inside.allocates != nullptr,
-      inside.observable != nullptr, inside.mayNotReturn != nullptr});
+      inside.observable != nullptr, inside.mayNotReturn != nullptr,
+      inside.synchronizes != nullptr});
   return (callees[callee] = std::move(result)).get();
 }
 
@@ -180,6 +205,8 @@ void Effects::addCall(CallOpInterface call, EffectSummary &summary) {
     keepFirst(summary.observable, call);
   if (known->mayNotReturn)
     keepFirst(summary.mayNotReturn, call);
+  if (known->synchronizes)
+    keepFirst(summary.synchronizes, call);
 }
 
 Operation *Effects::findClobber(const EffectSummary &summary,
@@ -187,6 +214,8 @@ Operation *Effects::findClobber(const EffectSummary &summary,
   Operation *clobber = summary.writes.findAlias(buffer, aliasing, across);
   if (!clobber)
     clobber = summary.frees.findAlias(buffer, aliasing, across);
+  if (!clobber)
+    clobber = summary.synchronizes;
   if (!clobber || !buffer.global)
     return clobber;
   Operation *table = SymbolTable::getNearestSymbolTable(clobber);

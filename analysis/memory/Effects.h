@@ -27,9 +27,16 @@ struct EffectSummary {
   /// May abort the program or never finish. Undefined behavior is not counted.
   mlir::Operation *mayNotReturn = nullptr;
 
+  /// Is an atomic op or a barrier. Another thread's writes to any buffer, even
+  /// one that does not escape, may show after it and not before.
+  mlir::Operation *synchronizes = nullptr;
+
   /// An op that does more than read, compute and loop, or null.
   mlir::Operation *findNonRead() const;
 };
+
+/// Whether `op` itself is an atomic op, a fence or a barrier.
+bool isSynchronization(mlir::Operation *op);
 
 /// Summaries take time linear in the ops summarized. Each callee is read once.
 class Effects {
@@ -66,7 +73,7 @@ private:
       llvm::SmallVector<Buffer> others;
     };
     Touched reads, writes, frees;
-    bool allocates, observable, mayNotReturn;
+    bool allocates, observable, mayNotReturn, synchronizes;
   };
 
   const CalleeEffects *summarizeCallee(mlir::Operation *callee);

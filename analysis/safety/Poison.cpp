@@ -10,8 +10,9 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "tenon/analysis/index/Bounds.h"
+#include "tenon/analysis/index/ConstantRanges.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 
 using namespace mlir;
 
@@ -28,7 +29,7 @@ static bool isDefined(BlockArgument argument) {
            (function.isPublic() ||
             function.getArgAttr(position, "llvm.noundef"));
   // A loop has branched on its induction variables.
-  return position < getCountedRanges(owner).size();
+  return getCountedRange(argument).has_value();
 }
 
 static bool hasPoisoningFlag(Operation *op) {

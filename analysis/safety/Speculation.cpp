@@ -8,10 +8,13 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "tenon/analysis/index/Bounds.h"
+#include "tenon/analysis/index/TripCount.h"
 #include "tenon/analysis/safety/Poison.h"
 #include "tenon/analysis/safety/ShapeHazards.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 
 using namespace mlir;
 
@@ -113,11 +116,22 @@ static MaybeHazard checkBranch(Operation *op, ValueRange deciding) {
   return std::nullopt;
 }
 
+/// Whether a loop that was not meant to run could step past its end.
+static bool mayMissEnd(const CountedRange &range) {
+  ConstantIntRanges upper = inferRange(range.upper),
+                    step = inferRange(range.step);
+  bool wraps = false;
+  (void)upper.smax().sadd_ov(step.smax(), wraps);
+  return wraps || !step.smin().isStrictlyPositive() ||
+         (range.isUnsigned && upper.smin().isNegative());
+}
+
 /// Whether no body in `op` runs more than `limit` times.
 static bool endsWithin(Operation *op, uint64_t limit) {
-  if (isa<LoopLikeOpInterface>(op)) {
-    std::optional<uint64_t> iterations = inferMaxIterations(op);
-    if (!iterations || *iterations > limit)
+  if (isLoop(op)) {
+    std::optional<uint64_t> iterations = inferTripCount(op).max;
+    if (!iterations || *iterations > limit ||
+        llvm::any_of(getCountedRanges(op), mayMissEnd))
       return false;
     limit /= std::max<uint64_t>(*iterations, 1);
   }
@@ -143,13 +157,19 @@ static MaybeHazard checkLoop(Operation *loop) {
   return std::nullopt;
 }
 
-/// Integer divisions that dialects below ours declare to be pure.
+/// Whether `op` is named like an integer division. Many dialects declare theirs
+/// to be pure, as in `llvm.intr.vp.sdiv`, `spirv.UMod` and `tosa.intdiv`.
 static bool isForeignDivision(Operation *op) {
-  static constexpr StringLiteral names[] = {
-      "llvm.sdiv",  "llvm.udiv",  "llvm.srem",  "llvm.urem",
-      "spirv.SDiv", "spirv.UDiv", "spirv.SRem", "spirv.SMod",
-      "spirv.UMod", "shape.div",  "emitc.div",  "emitc.rem"};
-  return llvm::is_contained(names, op->getName().getStringRef());
+  if (op->getNumResults() == 0 ||
+      isa<FloatType, ComplexType>(getElementTypeOrSelf(op->getResult(0))))
+    return false;
+  std::string name = op->getName().getStringRef().rsplit('.').second.lower();
+  StringRef word = name;
+  if (word.contains("div") || word.contains("remainder"))
+    return true;
+  return llvm::any_of(ArrayRef<StringRef>{"rem", "mod"}, [&](StringRef stem) {
+    return word.ends_with(stem) || (word.starts_with(stem) && word.size() <= 5);
+  });
 }
 
 static MaybeHazard checkEffects(Operation *op) {
@@ -174,7 +194,7 @@ MaybeHazard findOwnHazard(Operation *op) {
     return std::nullopt;
   if (MaybeHazard hazard = checkEffects(op))
     return hazard;
-  if (isa<LoopLikeOpInterface>(op))
+  if (isLoop(op))
     return checkLoop(op);
   if (MaybeHazard hazard = findShapeHazard(op))
     return hazard;
@@ -194,6 +214,9 @@ MaybeHazard findOwnHazard(Operation *op) {
     return checkBasis(delinearize);
   if (isForeignDivision(op))
     return divisionByZero(op, "the divisor is not known to be non-zero here");
+  if (op->getName().getStringRef().starts_with("llvm.intr.vp."))
+    return Hazard{op, "could go out of bounds",
+                  "the number of lanes is not known to be valid here"};
   if (isa<memref::AssumeAlignmentOp>(op) ||
       op->hasTrait<OpTrait::DistinctObjectsTrait>())
     return Hazard{op, "makes a promise", "it may hold only here"};

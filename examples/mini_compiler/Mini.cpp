@@ -64,6 +64,19 @@ LogicalResult YieldOp::verify() {
   return verifyGives(*this, getParentOp().getResultTypes());
 }
 
+LogicalResult NextOp::verify() {
+  return verifyGives(*this, getParentOp().getResultTypes());
+}
+
+LogicalResult ForOp::verify() {
+  SmallVector<Type> expected{getFrom().getType()};
+  llvm::append_range(expected, getResultTypes());
+  if (!llvm::equal(getInits().getTypes(), getResultTypes()) ||
+      !llvm::equal(getBody().getArgumentTypes(), expected))
+    return emitOpError("must carry one value of the type of each result");
+  return success();
+}
+
 LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
   auto callee = symbols.lookupNearestSymbolFrom<FuncOp>(*this, getCalleeAttr());
   auto type =

@@ -71,6 +71,7 @@ class Mini_Terminator<string mnemonic, string parent>
 }
 def Mini_ReturnOp : Mini_Terminator<"return", "FuncOp">;
 def Mini_YieldOp : Mini_Terminator<"yield", "IfOp">;
+def Mini_NextOp : Mini_Terminator<"next", "ForOp">;
 
 def Mini_CallOp : Mini_Op<"call",
     [CallOpInterface, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
@@ -106,4 +107,17 @@ def Mini_IfOp : Mini_Op<"if",
   let assemblyFormat = [{
     $condition (`->` type($outputs)^)? $then_arm `else` $else_arm attr-dict
   }];
+}
+
+def Mini_ForOp : Mini_Op<"for", [RecursiveMemoryEffects]> {
+  let summary = "Runs its body for each index from `from` to below `to`";
+  let arguments = (ins Index:$from, Index:$to, I64Attr:$step,
+                       Variadic<AnyType>:$inits);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = [{
+    $from `to` $to `step` $step `(` $inits `)` `:`
+    functional-type($inits, $outputs) $body attr-dict
+  }];
+  let hasVerifier = 1;
 }

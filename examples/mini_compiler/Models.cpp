@@ -1,7 +1,9 @@
-// All that a host writes to have Tenon pin, outline and hoist in its dialect.
+// All that a host writes to have Tenon rewrite ops of its dialect.
 
 #include "examples/mini_compiler/Mini.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OutlineHostInterface.h"
 #include "tenon/interfaces/PinnableTypeInterface.h"
 
@@ -13,6 +15,40 @@ namespace {
 struct IfModel : tenon::ConditionalOpInterface::ExternalModel<IfModel, IfOp> {
   Value buildArmCondition(Operation *op, OpBuilder &, unsigned) const {
     return cast<IfOp>(op).getCondition();
+  }
+};
+
+struct ForRanges
+    : tenon::CountedLoopOpInterface::ExternalModel<ForRanges, ForOp> {
+  SmallVector<tenon::CountedRange, 1> getRanges(Operation *op) const {
+    auto loop = cast<ForOp>(op);
+    return {{loop.getFrom(), loop.getTo(), OpFoldResult(loop.getStepAttr())}};
+  }
+};
+
+struct ForModel : tenon::ForLoopOpInterface::ExternalModel<ForModel, ForOp> {
+  Operation *createEmptyLoop(Operation *op, OpBuilder &builder,
+                             const tenon::CountedRange &range,
+                             ValueRange inits) const {
+    auto loop =
+        ForOp::create(builder, op->getLoc(), inits.getTypes(),
+                      range.lower.getValue(), range.upper.getValue(),
+                      *getConstantIntValue(range.step.getValue()), inits);
+    Block &body = loop.getBody().emplaceBlock();
+    body.addArgument(builder.getIndexType(), op->getLoc());
+    for (Value init : inits)
+      body.addArgument(init.getType(), init.getLoc());
+    return loop;
+  }
+
+  void createYield(Operation *op, OpBuilder &builder, ValueRange values) const {
+    NextOp::create(builder, op->getLoc(), values);
+  }
+
+  void setBounds(Operation *op, const tenon::AppliedMap &lower,
+                 const tenon::AppliedMap &upper) const {
+    cast<ForOp>(op).getFromMutable().assign(lower.getValue());
+    cast<ForOp>(op).getToMutable().assign(upper.getValue());
   }
 };
 
@@ -70,6 +106,7 @@ struct DeviceModel
 void registerTenonModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, MiniDialect *) {
     IfOp::attachInterface<IfModel>(*context);
+    ForOp::attachInterface<ForRanges, ForModel>(*context);
     FuncOp::attachInterface<FuncModel>(*context);
     DeviceType::attachInterface<DeviceModel>(*context);
   });

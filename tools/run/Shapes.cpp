@@ -1,6 +1,5 @@
 #include "tenon/tools/run/Shapes.h"
 
-#include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -10,6 +9,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "tenon/analysis/index/TripCount.h"
 #include "tenon/tools/arrays/Error.h"
 
 using namespace mlir;
@@ -128,20 +128,11 @@ private:
   }
 
   std::optional<double> getTripCount(LoopLikeOpInterface loop) {
-    if (auto affineLoop = dyn_cast<affine::AffineForOp>(*loop))
-      return affine::getConstantTripCount(affineLoop);
-    auto lower = loop.getLoopLowerBounds(), upper = loop.getLoopUpperBounds();
-    auto steps = loop.getLoopSteps();
-    if (!lower || !upper || !steps)
-      return std::nullopt;
-    double count = 1;
-    for (auto [from, to, by] : llvm::zip(*lower, *upper, *steps)) {
-      int64_t begin = getInteger(from), end = getInteger(to);
-      if (begin == unknown || end == unknown || getInteger(by) <= 0)
-        return std::nullopt;
-      count *= std::max(0.0, std::ceil((double(end) - begin) / getInteger(by)));
-    }
-    return count;
+    IndexAlgebra algebra;
+    for (Value operand : loop->getOperands())
+      if (operand.getType().isIntOrIndex() && getInteger(operand) != unknown)
+        algebra.assume(operand, getInteger(operand));
+    return inferTripCount(loop, algebra).exact;
   }
 
   /// Loop-carried values may change size, so they are left unknown unless

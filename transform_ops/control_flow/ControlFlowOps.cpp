@@ -5,6 +5,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/transform_ops/control_flow/Hoist.h"
 #include "tenon/transform_ops/control_flow/Sink.h"
@@ -42,6 +43,7 @@ struct ControlFlowExtension
 } // namespace
 
 void registerControlFlowOps(DialectRegistry &registry) {
+  registerCountedLoopModels(registry);
   registerInterpreterRepairs(registry);
   registerConditionalModels(registry);
   registry.addExtensions<ControlFlowExtension>();

@@ -42,12 +42,12 @@ void HoistInvariants::Options::read(OptionReader &reader) {
 }
 
 bool HoistInvariants::isCandidate(Operation *op, const Options &) {
-  return outermost.accepts(op, isLoop(op));
+  return outermost.accepts(op, isPlainLoop(op));
 }
 
 Verdict<Lift> HoistInvariants::analyze(Operation *target,
                                        const Options &options) {
-  if (!isLoop(target))
+  if (!isPlainLoop(target))
     return refuseKind(target, "a loop");
   LiftOptions lift;
   lift.leavesLoops = true;

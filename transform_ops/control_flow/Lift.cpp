@@ -117,7 +117,7 @@ unsigned Planner::getLevel(Value value) const {
 }
 
 void Planner::visitRegions(Operation *op) {
-  bool loops = isLoop(op);
+  bool loops = isPlainLoop(op);
   bool canLeave = loops ? options.leavesLoops
                         : options.leavesConditionals && isConditional(op);
   unsigned inside = frames.size() + 1;

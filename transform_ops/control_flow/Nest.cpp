@@ -5,8 +5,9 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/analysis/index/AffineSymbols.h"
-#include "tenon/analysis/index/Bounds.h"
+#include "tenon/analysis/index/TripCount.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/transform_ops/utils/ValidSymbols.h"
 
 using namespace mlir;
@@ -20,7 +21,7 @@ bool isConditional(Operation *op) {
   return op->getNumRegions() && isa<ConditionalOpInterface>(op);
 }
 
-bool isLoop(Operation *op) {
+bool isPlainLoop(Operation *op) {
   return op->getNumRegions() && isa<LoopLikeOpInterface>(op) &&
          !op->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
          llvm::all_of(op->getRegions(),
@@ -98,8 +99,9 @@ static void merge(const EffectSummary &from, EffectSummary &into) {
        {&EffectSummary::reads, &EffectSummary::writes, &EffectSummary::frees})
     for (const BufferSet::Entry &entry : from.*set)
       (into.*set).insert(entry.buffer, entry.op);
-  for (auto first : {&EffectSummary::allocates, &EffectSummary::observable,
-                     &EffectSummary::mayNotReturn})
+  for (auto first :
+       {&EffectSummary::allocates, &EffectSummary::observable,
+        &EffectSummary::mayNotReturn, &EffectSummary::synchronizes})
     if (!(into.*first))
       into.*first = from.*first;
 }

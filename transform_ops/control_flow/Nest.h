@@ -11,7 +11,7 @@ bool isConditional(mlir::Operation *op);
 
 /// Whether `op` is a loop whose regions are single blocks that can use values
 /// from above.
-bool isLoop(mlir::Operation *op);
+bool isPlainLoop(mlir::Operation *op);
 
 /// For a target that is not `kind`, such as "a loop".
 Refusal refuseKind(mlir::Operation *target, llvm::StringRef kind);

@@ -31,7 +31,8 @@ ArrayRef<Operation *> Sink::getWriters(Block *block) {
   if (isNew)
     for (Operation &op : *block) {
       const EffectSummary &summary = writeEffects.get(&op);
-      if (!summary.writes.empty() || !summary.frees.empty())
+      if (!summary.writes.empty() || !summary.frees.empty() ||
+          summary.synchronizes)
         entry->second.push_back(&op);
     }
   return entry->second;

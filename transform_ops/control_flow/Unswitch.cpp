@@ -44,7 +44,7 @@ void Unswitch::Options::read(OptionReader &reader) {
 }
 
 bool Unswitch::isCandidate(Operation *op, const Options &) {
-  return isLoop(op);
+  return isPlainLoop(op);
 }
 
 /// The conditionals with only conditionals between them and `op`, outer first.
@@ -191,7 +191,7 @@ Verdict<Unswitch::Plan> Unswitch::analyze(Operation *target,
   Operation *loop = target;
   while (loop && isConditional(loop))
     loop = loop->getParentOp();
-  if (!loop || !isLoop(loop))
+  if (!loop || !isPlainLoop(loop))
     return refuseKind(target, "a loop, or a conditional in one");
   if (!loop->getParentOp() || !mayChange(loop->getParentOp()))
     return refuseTopLevel();

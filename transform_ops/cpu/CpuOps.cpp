@@ -16,6 +16,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/Interpreter.h"
 #include "tenon/transform_ops/cpu/Rooms.h"
 
@@ -53,6 +54,7 @@ struct CpuExtension : transform::TransformDialectExtension<CpuExtension> {
 } // namespace
 
 void registerCpuOps(DialectRegistry &registry) {
+  registerCountedLoopModels(registry);
   registerInterpreterRepairs(registry);
   registry.addExtensions<CpuExtension>();
   registerAbiRoom(registry);

@@ -1,14 +1,13 @@
 #include "tenon/transform_ops/inspect/DimensionMatchers.h"
 
-#include "mlir/Interfaces/ValueBoundsOpInterface.h"
+#include "tenon/analysis/index/Bounds.h"
 
 using namespace mlir;
-using presburger::BoundType;
 
 namespace tenon {
 
-/// Solving takes more than linear time in the number of values.
-constexpr unsigned maxValues = 64;
+/// A bound past this says no more than that an index has 64 bits.
+constexpr int64_t maxBound = int64_t(1) << 62;
 
 void SizeOptions::read(OptionReader &reader) {
   reader.read("operand", operand);
@@ -30,44 +29,11 @@ void DimMultipleOf::Options::read(OptionReader &reader) {
 
 namespace {
 
-/// What the definitions behind a value say about one size.
-class SizeFacts : ValueBoundsConstraintSet {
-public:
-  SizeFacts(Value value, std::optional<int64_t> dim)
-      : ValueBoundsConstraintSet(
-            value.getContext(),
-            [this](Value, std::optional<int64_t>, ValueBoundsConstraintSet &) {
-              return positionToValueDim.size() > maxValues;
-            }) {
-    position = populateConstraints(
-        AffineMap::get(0, 1, builder.getAffineSymbolExpr(0)), {{value, dim}});
-    for (auto [column, entry] : llvm::enumerate(positionToValueDim))
-      if (entry ? entry->second != kIndexValue
-                : dim && int64_t(column) == position)
-        cstr.addBound(BoundType::LB, column, 0);
-  }
-
-  std::optional<int64_t> getBound(BoundType type) const {
-    return cstr.getConstantBound64(type, position);
-  }
-
-  bool isMultipleOf(int64_t factor) const {
-    // No quotient may leave a remainder in [1, factor - 1].
-    presburger::IntegerRelation uneven(cstr);
-    unsigned quotient = uneven.appendVar(presburger::VarKind::Local);
-    SmallVector<int64_t> remainder(uneven.getNumCols());
-    remainder[position] = 1;
-    remainder[quotient] = -factor;
-    uneven.addBound(BoundType::LB, remainder, 1);
-    uneven.addBound(BoundType::UB, remainder, factor - 1);
-    return uneven.isIntegerEmpty();
-  }
-
-private:
-  int64_t position;
-};
-
 struct Size {
+  LinearForm read(Value value, Bounds &bounds) const {
+    return dim ? bounds.sizeOf(value, *dim) : bounds.of(value);
+  }
+
   std::optional<int64_t> dim;
   std::string name;
 };
@@ -119,9 +85,14 @@ Verdict<DimBounds::Plan> DimBounds::analyze(Value value,
   Verdict<Size> size = findSize(value, options.dim);
   if (size.isRefused())
     return size.takeRefusal();
-  SizeFacts facts(value, size->dim);
-  std::optional<int64_t> lower = facts.getBound(BoundType::LB);
-  std::optional<int64_t> upper = facts.getBound(BoundType::UB);
+  Bounds bounds;
+  LinearForm form = size->read(value, bounds);
+  std::optional<int64_t> lower = bounds.findLeast(form);
+  std::optional<int64_t> upper = bounds.findGreatest(form);
+  if (lower < -maxBound && lower != upper)
+    lower.reset();
+  if (upper > maxBound && lower != upper)
+    upper.reset();
   if (options.lower && !lower)
     return refuse("{0} has no known lower bound", size->name);
   if (options.lower && *lower < *options.lower)
@@ -150,7 +121,8 @@ Verdict<DimMultipleOf::Plan> DimMultipleOf::analyze(Value value,
   Verdict<Size> size = findSize(value, options.dim);
   if (size.isRefused())
     return size.takeRefusal();
-  if (!SizeFacts(value, size->dim).isMultipleOf(options.factor))
+  Bounds bounds;
+  if (!bounds.isMultipleOf(size->read(value, bounds), options.factor))
     return refuse("{0} is not known to be a multiple of {1}", size->name,
                   options.factor);
   return Plan{};

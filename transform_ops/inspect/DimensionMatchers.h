@@ -1,4 +1,4 @@
-// The questions that scripts can put to MLIR's value-bounds analysis.
+// The questions that scripts can ask about sizes.
 
 #ifndef TENON_TRANSFORM_OPS_INSPECT_DIMENSIONMATCHERS_H
 #define TENON_TRANSFORM_OPS_INSPECT_DIMENSIONMATCHERS_H

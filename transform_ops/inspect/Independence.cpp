@@ -3,6 +3,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "tenon/analysis/dependence/Dependence.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 
 using namespace mlir;
 
@@ -13,28 +14,43 @@ void Parallel::Options::read(OptionReader &reader) {
   reader.read("assume_disjoint", assumeDisjoint);
 }
 
+/// Each carried value, with what it is in the next iteration.
+static SmallVector<std::pair<Value, Value>> getCarriedValues(Operation *op) {
+  ValueRange arguments, yielded;
+  if (isa<ForLoopOpInterface>(op)) {
+    Block &body = op->getRegion(0).front();
+    arguments = body.getArguments().drop_front();
+    yielded = body.getTerminator()->getOperands();
+  } else if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
+    arguments = loop.getRegionIterArgs();
+    yielded = loop.getYieldedValues();
+  }
+  SmallVector<std::pair<Value, Value>> pairs;
+  for (auto [argument, next] : llvm::zip(arguments, yielded))
+    pairs.emplace_back(argument, next);
+  return pairs;
+}
+
 bool Parallel::isCandidate(Operation *op, const Options &) {
-  return isa<LoopLikeOpInterface>(op);
+  return isLoop(op);
 }
 
 Verdict<Parallel::Plan> Parallel::analyze(Operation *target,
                                           const Options &options) {
-  auto loop = dyn_cast<LoopLikeOpInterface>(target);
-  if (!loop)
+  if (!isLoop(target))
     return refuse("'{0}' is not a loop", target->getName());
   if (isa<scf::WhileOp>(target))
     return refuse("each iteration decides whether there is another");
 
   // The results of a parallel loop are reductions that allow any order.
   if (!options.ignoreIterArgs && !isa<scf::ParallelOp, scf::ForallOp>(target))
-    for (auto [argument, yielded] :
-         llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues()))
+    for (auto [argument, yielded] : getCarriedValues(target))
       if (argument != yielded)
         return refuse("the loop carries a value from one iteration to the next")
             .note(yielded.getLoc(), "the value is computed here");
 
   DependenceAnalysis analysis(effects, options.assumeDisjoint);
-  if (std::optional<Dependence> found = analysis.findCarried(loop))
+  if (std::optional<Dependence> found = analysis.findCarried(target))
     return found->refuse("one iteration depends on another");
   return Plan{};
 }

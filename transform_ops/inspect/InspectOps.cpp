@@ -1,5 +1,6 @@
 #include "tenon/transform_ops/inspect/InspectOps.h"
 
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/transform_ops/inspect/DimensionMatchers.h"
 #include "tenon/transform_ops/inspect/HasAttribute.h"
@@ -32,6 +33,7 @@ struct InspectExtension
 } // namespace
 
 void registerInspectOps(DialectRegistry &registry) {
+  registerCountedLoopModels(registry);
   registerInterpreterRepairs(registry);
   registry.addExtensions<InspectExtension>();
 }

@@ -32,7 +32,7 @@ defvar sizeOptions = (ins
 
 defm DimBounds : Tenon_Matcher<"dim_bounds",
     "Matches sizes that are sure to lie within bounds", [{
-  Succeeds if MLIR's value-bounds analysis proves that a dimension is at least
+  Succeeds if Tenon can prove that a dimension is at least
   `lower` and at most `upper`. Either may be left out. The target is a value
   handle or an op.
 
@@ -50,8 +50,8 @@ defm DimBounds : Tenon_Matcher<"dim_bounds",
   ```
 
   A failure names the dimension and the bound that is known. The analysis looks
-  at the nearest 64 values behind the size, and takes index arithmetic not to
-  wrap.
+  at the nearest 128 values behind the size, and allows for arithmetic that
+  wraps. It follows shapes through MLIR's `ValueBoundsOpInterface`.
 }], options = !con(sizeOptions, (ins
     Tenon_Option<I64Attr, "The least size to accept.">:$lower,
     Tenon_Option<I64Attr, "The greatest size to accept.">:$upper)),
@@ -61,7 +61,7 @@ defm DimBounds : Tenon_Matcher<"dim_bounds",
 
 defm DimMultipleOf : Tenon_Matcher<"dim_multiple_of",
     "Matches sizes that are sure to be a multiple of a factor", [{
-  Succeeds if MLIR's value-bounds analysis proves that a dimension is a multiple
+  Succeeds if Tenon can prove that a dimension is a multiple
   of `factor`. The target is a value handle or an op.
 
   ```mlir before
@@ -111,7 +111,7 @@ defm Parallel : Tenon_Matcher<"parallel",
   may overlap unless `llvm.noalias` or `memref.distinct_objects` says otherwise.
 
   It compares at most 65,536 pairs of accesses for one loop, and fails past
-  that. It takes `index` and `i64` arithmetic in subscripts not to wrap.
+  that. It allows for arithmetic that wraps.
 }], options = (ins
     Tenon_Flag<"Look only at effects, not at the values that the loop carries.">:$ignore_iter_args,
     Tenon_Flag<"Take buffers not to overlap where `split_on_disjoint` could test it.">:$assume_disjoint)>;

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/transform_ops/layout/BlockContraction.h"
 #include "tenon/transform_ops/layout/FoldConstantLayout.h"
@@ -39,6 +40,7 @@ struct LayoutExtension : transform::TransformDialectExtension<LayoutExtension> {
 } // namespace
 
 void registerLayoutOps(DialectRegistry &registry) {
+  registerCountedLoopModels(registry);
   registerInterpreterRepairs(registry);
   registry.addExtensions<LayoutExtension>();
 }

@@ -54,19 +54,18 @@ static SmallVector<Counter> getCounters(Operation *op) {
 }
 
 /// What `sum` grows by in `iterations` of the loop.
-static int64_t getGrowth(const IndexSum &sum, const Counter &counter,
-                         int64_t iterations = 1) {
-  return static_cast<uint64_t>(sum.getCoefficient(counter.variable)) *
+static int64_t getGrowth(const ReadAddress &address, const LinearForm &sum,
+                         const Counter &counter, int64_t iterations = 1) {
+  return static_cast<uint64_t>(address.getCoefficient(sum, counter.variable)) *
          counter.step * iterations;
 }
 
 static bool isInvariant(const ReadAddress &address, LoopLikeOpInterface loop,
                         Value except) {
   return loop.isDefinedOutsideOfLoop(address.buffer) &&
-         llvm::all_of(address.indices, [&](const IndexSum &index) {
-           return llvm::all_of(index.terms, [&](auto &term) {
-             return term.first == except ||
-                    loop.isDefinedOutsideOfLoop(term.first);
+         llvm::all_of(address.indices, [&](const LinearForm &index) {
+           return !address.algebra->dependsOn(index, [&](Value value) {
+             return value != except && !loop.isDefinedOutsideOfLoop(value);
            });
          });
 }
@@ -90,25 +89,27 @@ static bool isNontemporal(Operation *read) {
 }
 
 static SmallVector<Group, 1> findGroups(const Counter &inner,
-                                        const Prefetch::Options &options) {
+                                        const Prefetch::Options &options,
+                                        IndexAlgebra &algebra) {
   SmallVector<Group, 1> groups;
   for (Operation &op : inner.loop->getRegion(0).front()) {
-    std::optional<ReadAddress> address = findReadAddress(&op);
+    std::optional<ReadAddress> address = findReadAddress(&op, algebra);
     if (!address || isNontemporal(&op))
       continue;
-    IndexSum start = address->linearize();
-    int64_t stride = getGrowth(start, inner);
+    LinearForm start = address->linearize();
+    int64_t stride = getGrowth(*address, start, inner);
     if (!isWorthwhile(*address, stride, options))
       continue;
     auto getDistance = [&](const ReadAddress &line) {
       uint64_t apart =
-          static_cast<uint64_t>(line.linearize().constant) - start.constant;
+          static_cast<uint64_t>(int64_t(line.linearize().constant)) -
+          int64_t(start.constant);
       return std::min(apart, -apart);
     };
     // Reads that are a whole step apart belong to two streams.
     Group *group = llvm::find_if(groups, [&](const Group &group) {
       return group.lines[0].buffer == address->buffer &&
-             group.lines[0].linearize().hasSameTerms(start) &&
+             group.lines[0].linearize().terms == start.terms &&
              (!options.streamLead ||
               getDistance(group.lines[0]) < llvm::AbsoluteValue(stride));
     });
@@ -157,14 +158,14 @@ static std::optional<Counter> findRepeater(const Group &group,
 
 static std::optional<Counter> findMover(const Group &group, Operation *inner,
                                         Operation *wanted) {
-  IndexSum start = group.lines[0].linearize();
+  LinearForm start = group.lines[0].linearize();
   Operation *op = inner;
   for (int level = 0; level < maxOuterLoops && (op = op->getParentOp());
        ++level) {
     SmallVector<Counter> counters =
         getCounters(!wanted || op == wanted ? op : nullptr);
     for (const Counter &counter : llvm::reverse(counters))
-      if (start.getCoefficient(counter.variable))
+      if (group.lines[0].getCoefficient(start, counter.variable))
         return counter;
   }
   return std::nullopt;
@@ -189,7 +190,10 @@ Verdict<Prefetch::Plan> Prefetch::analyze(Operation *target,
     return refuse("'outer' is not around the target")
         .note(options.outer, "'outer' is here");
 
-  Plan plan{counters[0], findGroups(counters[0], options), options};
+  auto algebra =
+      std::make_unique<IndexAlgebra>(IndexAlgebra::Follow::PlainSums);
+  Plan plan{counters[0], findGroups(counters[0], options, *algebra), options,
+            std::move(algebra)};
   if (plan.groups.empty())
     return refuse("the loop reads no buffer at a place that moves with it, or "
                   "none that the options select");
@@ -265,10 +269,9 @@ void PrefetchBuilder::buildAhead(const Group &group) {
     location = line.read->getLoc();
     SmallVector<Value> indices;
     for (auto [dimension, index] : llvm::enumerate(line.indices)) {
-      IndexSum later = index;
-      int64_t growth = getGrowth(index, *group.mover, plan.options.distance);
-      later.add({{}, growth}, 1);
-      indices.push_back(later.build(rewriter, location));
+      int64_t growth =
+          getGrowth(line, index, *group.mover, plan.options.distance);
+      indices.push_back(line.build(index + growth, rewriter, location));
       if (!growth)
         continue;
       Value size = rewriter.createOrFold<memref::DimOp>(location, line.buffer,
@@ -302,12 +305,13 @@ void PrefetchBuilder::buildStream(const Group &group) {
                       type.getMemorySpace()),
       first.buffer, 0, ArrayRef<int64_t>{size}, ArrayRef<int64_t>{1});
 
-  IndexSum linear = first.linearize();
+  LinearForm linear = first.linearize();
   Value start = apply<arith::MulIOp>(
       loop.getLowerBound(),
-      constant(linear.getCoefficient(plan.inner.variable)));
-  linear.terms.erase(plan.inner.variable);
-  start = apply<arith::AddIOp>(start, linear.build(rewriter, location));
+      constant(first.getCoefficient(linear, plan.inner.variable)));
+  LinearForm counter = first.algebra->of(plan.inner.variable);
+  linear.add(counter, -linear.getCoefficient(counter.terms.front().first));
+  start = apply<arith::AddIOp>(start, first.build(linear, rewriter, location));
   Value iterations = countSteps(plan.inner, loop.getUpperBound());
   Value advance = constant(group.stride);
   Value range = apply<arith::MulIOp>(iterations, advance);

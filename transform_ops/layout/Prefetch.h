@@ -51,6 +51,8 @@ public:
     Counter inner;
     llvm::SmallVector<Group, 1> groups;
     Options options;
+    /// Gives the addresses their meaning.
+    std::unique_ptr<IndexAlgebra> algebra;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &);

@@ -5,38 +5,30 @@
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"
-#include "llvm/ADT/MapVector.h"
+#include "tenon/analysis/index/IndexAlgebra.h"
 
 namespace tenon {
 
-/// `constant + coefficient * value + ...`. It only steers hints, so it may
-/// wrap.
-struct IndexSum {
-  void add(const IndexSum &other, int64_t factor);
-  int64_t getCoefficient(mlir::Value value) const {
-    return terms.lookup(value);
-  }
-  bool hasSameTerms(const IndexSum &other) const;
-  mlir::Value build(mlir::OpBuilder &builder, mlir::Location location) const;
-
-  llvm::SmallMapVector<mlir::Value, int64_t, 4> terms;
-  int64_t constant = 0;
-};
-
+/// Its forms are plain sums of values. They only steer hints, so they may wrap.
 struct ReadAddress {
   /// The distance in elements from the buffer's start. A dynamic stride counts
   /// as a large one.
-  IndexSum linearize() const;
+  LinearForm linearize() const;
   int64_t getElementBytes() const;
+  int64_t getCoefficient(const LinearForm &form, mlir::Value variable) const;
+  mlir::Value build(const LinearForm &form, mlir::OpBuilder &builder,
+                    mlir::Location location) const;
 
   mlir::Operation *read;
   /// What is left when subviews are peeled off.
   mlir::TypedValue<mlir::MemRefType> buffer;
-  llvm::SmallVector<IndexSum, 4> indices;
+  llvm::SmallVector<LinearForm, 4> indices;
+  IndexAlgebra *algebra;
 };
 
 /// Nothing, unless `op` loads numbers from a strided buffer.
-std::optional<ReadAddress> findReadAddress(mlir::Operation *op);
+std::optional<ReadAddress> findReadAddress(mlir::Operation *op,
+                                           IndexAlgebra &algebra);
 
 } // namespace tenon
 

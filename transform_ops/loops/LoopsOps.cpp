@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/transform_ops/loops/forwarding/ForwardStores.h"
 #include "tenon/transform_ops/loops/fusion/Fuse.h"
@@ -49,6 +50,7 @@ struct LoopsExtension : transform::TransformDialectExtension<LoopsExtension> {
 } // namespace
 
 void registerLoopsOps(DialectRegistry &registry) {
+  registerCountedLoopModels(registry);
   registerInterpreterRepairs(registry);
   registry.addExtensions<LoopsExtension>();
 }

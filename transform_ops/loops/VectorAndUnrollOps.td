@@ -53,7 +53,10 @@ defm Unroll : Tenon_Rewrite<"unroll", "unroll",
 
   The induction variable has 2 to 64 bits, and constants in affine bounds are
   at most 2^60. An `affine.for` with several bounds stays affine by getting a
-  remainder loop for each pair of them; at most one runs.
+  remainder loop for each pair of them; at most one runs. Where its new bounds
+  could overflow as affine expressions, `arith` computes them from symbols, or
+  else an `affine.if` keeps the loop as it was for bounds beyond 2^61. A loop
+  from `%n` to `%n + 4` unrolls fully, inside a test that the sum did not wrap.
 
   It is safe as a `foreach_match` action.
 }], erasesTarget = true, options = Tenon_UnrollOptions<"4">.options,

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/PDL/IR/PDL.h"
 #include "mlir/Dialect/PDLInterp/IR/PDLInterp.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/interfaces/OutlineHostInterface.h"
 #include "tenon/transform_ops/patterns/ApplyPdl.h"
@@ -55,6 +56,7 @@ struct PatternsExtension
 } // namespace
 
 void registerPatternsOps(DialectRegistry &registry) {
+  registerCountedLoopModels(registry);
   registerInterpreterRepairs(registry);
   registry.insert<pdl::PDLDialect, pdl_interp::PDLInterpDialect>();
   registry.addExtensions<PatternsExtension>();

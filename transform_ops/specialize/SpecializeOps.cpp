@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/interfaces/OutlineHostInterface.h"
 #include "tenon/interfaces/PinnableTypeInterface.h"
@@ -52,6 +53,7 @@ struct SpecializeExtension
 } // namespace
 
 void registerSpecializeOps(DialectRegistry &registry) {
+  registerCountedLoopModels(registry);
   registerInterpreterRepairs(registry);
   registry.addExtensions<SpecializeExtension>();
   registerConditionalModels(registry);

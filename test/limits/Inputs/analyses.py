@@ -49,9 +49,9 @@ def cases_of_else(count):
     return is_parallel(f"affine.if affine_set<(k) : ({constraints})>(%k) {{\n}} else {{\n{FIXED_STORE}\n}}")
 
 
-@refuses("memory may change", 16, 17, 500)
-def exact_unknowns(count):
-    """No sum of multiples of 2, 3, 4 and so on is 1, which only the exact test can tell."""
+@refuses("memory may change", 4, 100, 500)
+def solver_work(count):
+    """No sum of multiples of 2, 3, 4 and so on is 1, which takes a search to tell."""
     subscript = " + ".join(f"%i{i} * {i + 2}" for i in range(count))
     body = "affine.store %x, %m[1] : memref<?xf32>\n"
     body += nest(count, "affine.for %i{i} = 0 to 4", f"affine.store %x, %m[{subscript}] : memref<?xf32>")
@@ -75,9 +75,8 @@ def range_definitions(count):
     ), HOIST
 
 
-@refuses("out of bounds", 22, 23, 10000)
-def bound_definitions(count):
-    """The size and the induction variable, which is below it, are two more definitions."""
+@refuses("out of bounds", 100, 130, 10000)
+def bound_unknowns(count):
     body = repeat(count, "%i{j} = affine.min affine_map<(i) -> (i)>(%i{i})")
     body += hoist_from_branch(f"tensor.extract %t[%i{count}] : tensor<?xi32>")
     size = "%zero = arith.constant 0 : index\n%n = tensor.dim %t, %zero : tensor<?xi32>\n"

@@ -3,7 +3,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
-#include "mlir/Interfaces/ValueBoundsOpInterface.h"
+#include "tenon/analysis/index/TripCount.h"
 
 using namespace mlir;
 
@@ -17,26 +17,6 @@ void SerializeForall::Options::read(OptionReader &reader) {
     reader.reject("max_ops", "must not be negative");
 }
 
-static std::optional<double> countIterations(LoopLikeOpInterface loop) {
-  auto starts = loop.getLoopLowerBounds(), ends = loop.getLoopUpperBounds(),
-       steps = loop.getLoopSteps();
-  if (!starts || !ends || !steps)
-    return std::nullopt;
-  double count = 1;
-  for (auto [start, end, step] : llvm::zip(*starts, *ends, *steps)) {
-    std::optional<int64_t> first = getConstantIntValue(start),
-                           last = getConstantIntValue(end);
-    if (!last && cast<Value>(end).getType().isIndex())
-      last = ValueBoundsConstraintSet::computeConstantBound(
-          presburger::BoundType::UB, end, nullptr, /*closedUB=*/true);
-    int64_t stride = getConstantIntValue(step).value_or(0);
-    if (!first || !last || stride <= 0)
-      return std::nullopt;
-    count *= std::ceil(std::max<double>(1.0 * *last - *first, 0) / stride);
-  }
-  return count;
-}
-
 /// The most times that `op` runs one of its regions, or else repeats its work.
 static std::optional<double> countRepeats(Operation *op) {
   auto multiply = [](ArrayRef<int64_t> sizes) -> std::optional<double> {
@@ -44,8 +24,8 @@ static std::optional<double> countRepeats(Operation *op) {
       return std::nullopt;
     return llvm::product_of(sizes, 1.0);
   };
-  if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
-    return countIterations(loop);
+  if (isa<LoopLikeOpInterface>(op))
+    return inferTripCount(op).max;
   if (auto nest = dyn_cast<linalg::LinalgOp>(op))
     return multiply(nest.getStaticLoopRanges());
   if (auto copy = dyn_cast<memref::CopyOp>(op))

@@ -1,36 +1,23 @@
-// One view of `scf.for` and `affine.for`.
+// The parts of a loop that implements `ForLoopOpInterface`.
 
 #ifndef TENON_TRANSFORM_OPS_LOOPS_COMMON_COUNTEDLOOP_H
 #define TENON_TRANSFORM_OPS_LOOPS_COMMON_COUNTEDLOOP_H
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "tenon/analysis/index/TripCount.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/Refusal.h"
 
 #include <optional>
 
 namespace tenon {
 
-struct TripCount {
-  std::optional<uint64_t> exact, max;
-};
-
-/// The bounds of an `affine.for` over one list of operands, less those that
-/// another bound makes redundant.
-struct AffineBounds {
-  mlir::AffineMap getMap(llvm::ArrayRef<mlir::AffineExpr> results) const;
-  /// `a - b`, if that is a constant.
-  std::optional<int64_t> getDistance(mlir::AffineExpr a,
-                                     mlir::AffineExpr b) const;
-
-  llvm::SmallVector<mlir::AffineExpr> lower, upper;
-  llvm::SmallVector<mlir::Value> operands;
-  unsigned dimCount = 0;
-};
-
 class CountedLoop {
 public:
-  static bool is(mlir::Operation *op);
+  static bool is(mlir::Operation *op) {
+    return op->getNumRegions() && llvm::isa<ForLoopOpInterface>(op);
+  }
   /// Refuses other ops, and loops with a constant step that is not positive.
   static Verdict<CountedLoop> get(mlir::Operation *op);
   explicit CountedLoop(mlir::Operation *op) : op(op) {}
@@ -59,14 +46,25 @@ public:
   }
 
   bool isAffine() const;
-  bool isUnsigned() const;
+  CountedRange getRange() const { return getCountedRanges(op).front(); }
+  bool isUnsigned() const { return getRange().isUnsigned; }
   unsigned getIndexWidth() const;
   std::optional<llvm::APInt> getConstantStep() const;
-  TripCount getTripCount() const;
-  /// Only for an `affine.for`.
-  AffineBounds getAffineBounds() const;
+  TripCount getTripCount() const { return inferTripCount(op); }
 
-  /// A loop over the same range whose body is empty, without a terminator.
+  /// Builds the greatest or the least result of a bound, or the step.
+  mlir::Value createLower(mlir::OpBuilder &builder) const;
+  mlir::Value createUpper(mlir::OpBuilder &builder) const;
+  mlir::Value createStep(mlir::OpBuilder &builder) const;
+  void setBounds(const AppliedMap &lower, const AppliedMap &upper) const {
+    llvm::cast<ForLoopOpInterface>(op).setBounds(lower, upper);
+  }
+
+  /// A loop of this kind, with these attributes, whose body is empty, without a
+  /// terminator.
+  CountedLoop createEmpty(mlir::OpBuilder &builder, const CountedRange &range,
+                          mlir::ValueRange inits) const;
+  /// The same, over the same range.
   CountedLoop createEmptyTwin(mlir::OpBuilder &builder,
                               const mlir::IRMapping &mapping,
                               mlir::ValueRange inits) const;
@@ -76,10 +74,6 @@ public:
 private:
   mlir::Operation *op;
 };
-
-/// A body builder for loops that adds nothing, not even a terminator.
-inline void buildEmptyBody(mlir::OpBuilder &, mlir::Location, mlir::Value,
-                           mlir::ValueRange) {}
 
 } // namespace tenon
 

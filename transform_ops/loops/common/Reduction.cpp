@@ -21,7 +21,7 @@ SmallVector<Value, 2> getReceivers(OpOperand &use) {
   int64_t position = use.getOperandNumber();
   if (CountedLoop::is(op))
     position -= CountedLoop(op).getControls().size();
-  else if (isa<scf::YieldOp, affine::AffineYieldOp>(op))
+  else if (op->hasTrait<OpTrait::IsTerminator>())
     op = op->getParentOp();
   else
     return {};

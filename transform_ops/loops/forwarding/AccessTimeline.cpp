@@ -6,7 +6,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "tenon/analysis/memory/OverlapTest.h"
-#include "tenon/transform_ops/loops/common/FormEmitter.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 
 using namespace mlir;
 
@@ -28,10 +28,9 @@ void AccessTimeline::visitBlock(Block &block, const Scope &scope) {
 }
 
 void AccessTimeline::visitRegions(Operation *op, Scope inner) {
-  bool isParallel =
-      isa<affine::AffineParallelOp, scf::ParallelOp, scf::ForallOp>(op);
-  bool isLoop =
-      isParallel || isa<affine::AffineForOp, scf::ForOp, scf::WhileOp>(op);
+  bool isCounted = isa<CountedLoopOpInterface>(op);
+  bool isParallel = isCounted && !isa<ForLoopOpInterface>(op);
+  bool isLoop = isCounted || isa<scf::WhileOp>(op);
   bool isOpaque =
       !inner.unit ||
       !(isLoop ||
@@ -84,11 +83,6 @@ void AccessTimeline::visit(Operation *op, const Scope &scope) {
     allocations.emplace_back(op, &scope);
   SmallVector<Access, 4> accesses;
   collectOwnAccesses(op, effects, accesses);
-  // These may order the accesses of other threads.
-  if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
-    for (bool writes : {false, true})
-      accesses.push_back({op, Buffer(), nullptr, writes});
-
   for (const Access &access : accesses) {
     if (access.isExternal)
       continue;
@@ -163,6 +157,8 @@ void AccessTimeline::locate(Event &event) {
   // A grid is the subscripts, but for constant multiples of the access's size.
   SmallVector<LinearForm::Number, 2> offsets;
   for (LinearForm &subscript : subscripts) {
+    // Sums that are equal, or a few apart, stay so however they wrap.
+    subscript = algebra.dropWraps(subscript);
     offsets.push_back(subscript.constant);
     subscript.constant = llvm::mod(
         subscript.constant,
@@ -196,6 +192,7 @@ void AccessTimeline::extend(Track &track, unsigned position) {
   const Event *last =
       track.positions.empty() ? nullptr : &events[track.positions.back()];
   if (!last || last->grid != event.grid ||
+      last->access.isFence != event.access.isFence ||
       last->access.buffer.getKey() != event.access.buffer.getKey() ||
       last->access.buffer.distinct != event.access.buffer.distinct)
     track.runEnds.emplace_back();
@@ -238,7 +235,9 @@ std::optional<Dependence> AccessTimeline::search(const Track &track,
     if (steps == maxSteps)
       return Dependence{other.access, subject.access,
                         Dependence::Cause::TooManyPairs};
-    bool maySynchronize = !otherBuffer.getKey() && isThreaded(buffer);
+    bool maySynchronize =
+        (!otherBuffer.getKey() && isThreaded(buffer)) ||
+        (other.access.isFence && buffer.kind != Buffer::Kind::Fresh);
     if ((subject.grid && other.grid == subject.grid) ||
         isOwnBuffer != (otherBuffer.getKey() == buffer.getKey()) ||
         !(maySynchronize ||
@@ -274,7 +273,8 @@ std::optional<Dependence> AccessTimeline::findMeeting(unsigned position,
   if (!found && !buffer.isPrivate())
     found = search(shared, subject, period, /*isOwnBuffer=*/false);
   else if (!found &&
-           (isThreaded(buffer) || effects.getAliasing().escapes(buffer)))
+           (buffer.kind == Buffer::Kind::NoAliasArgument ||
+            isThreaded(buffer) || effects.getAliasing().escapes(buffer)))
     found = search(unknown, subject, period, /*isOwnBuffer=*/false);
   if (!found && buffer.kind == Buffer::Kind::Unknown)
     found = search(owned, subject, period, /*isOwnBuffer=*/false);

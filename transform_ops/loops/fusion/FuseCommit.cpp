@@ -1,8 +1,6 @@
 // Moves a slice into the consumer.
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/transform_ops/loops/common/FormEmitter.h"
 #include "tenon/transform_ops/loops/fusion/Fuse.h"
 #include "tenon/transform_ops/loops/fusion/TemporaryBuffer.h"
@@ -23,14 +21,12 @@ static void setBounds(const Slice::Cut &cut, FormEmitter &emitter,
   SmallVector<LinearForm, 2> lower{cut.first}, upper{cut.last + 1};
   lower.append(cut.lower);
   upper.append(cut.upper);
-  if (auto loop = dyn_cast<affine::AffineForOp>(cut.loop.getOperation())) {
+  if (cut.loop.isAffine()) {
     SmallVector<Value> from, to;
     AffineMap fromMap = emitter.toMap(lower, from);
     AffineMap toMap = emitter.toMap(upper, to);
-    return rewriter.modifyOpInPlace(loop, [&] {
-      loop.setLowerBound(from, fromMap);
-      loop.setUpperBound(to, toMap);
-    });
+    return rewriter.modifyOpInPlace(
+        cut.loop, [&] { cut.loop.setBounds({fromMap, from}, {toMap, to}); });
   }
   auto emit = [&](const LinearForm &form) {
     return emitter.toValue(form, /*isAffine=*/false);
@@ -42,11 +38,7 @@ static void setBounds(const Slice::Cut &cut, FormEmitter &emitter,
   Value to = emit(upper.front());
   for (const LinearForm &bound : cut.upper)
     to = arith::MinSIOp::create(rewriter, emitter.location, to, emit(bound));
-  auto loop = cast<scf::ForOp>(cut.loop.getOperation());
-  rewriter.modifyOpInPlace(loop, [&] {
-    loop.setLowerBound(from);
-    loop.setUpperBound(to);
-  });
+  rewriter.modifyOpInPlace(cut.loop, [&] { cut.loop.setBounds(from, to); });
 }
 
 /// Puts the body of a loop that is cut to one iteration ahead of the loop, and
@@ -128,7 +120,12 @@ void Fuse::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
   histories[plan.producer] = moved;
   if (slice.runs > 1)
     plan.producer->walk(
-        [&](LoopLikeOpInterface loop) { histories[loop].runs = moved.runs; });
+        [&](ForLoopOpInterface loop) { histories[loop].runs = moved.runs; });
+  // Any loop around the slice may become a producer in its turn.
+  if (moved.runs > 1)
+    for (Operation *op = slice.hosts.back(); op; op = op->getParentOp())
+      if (CountedLoop::is(op))
+        histories[op].runs = std::max(histories[op].runs, moved.runs);
 
   for (Operation *follower : llvm::reverse(plan.followers))
     rewriter.moveOpAfter(follower, fused);

@@ -1,5 +1,6 @@
 #include "tenon/transform_ops/loops/fusion/ProducerSlice.h"
 
+#include "tenon/analysis/index/IndexInterval.h"
 #include "tenon/transform_ops/loops/common/FormEmitter.h"
 
 #include <cmath>
@@ -64,7 +65,6 @@ public:
 
 private:
   std::optional<InductionRange> getRange(CountedLoop loop);
-  std::optional<int64_t> getTrips(CountedLoop loop);
   bool substitute(InductionRange &range, ArrayRef<Cut> cuts);
   std::optional<Cut> divide(CountedLoop loop, CountedLoop host, bool isReversed,
                             ArrayRef<Cut> earlier);
@@ -108,20 +108,6 @@ static bool isPlain(CountedLoop loop, const InductionRange &range) {
          range.step;
 }
 
-/// The most iterations that `loop` can have, if that is a constant.
-std::optional<int64_t> Proposer::getTrips(CountedLoop loop) {
-  std::optional<InductionRange> range = getRange(loop);
-  std::optional<int64_t> trips;
-  if (range)
-    for (const LinearForm &lower : range->lower)
-      for (const LinearForm &upper : range->upper)
-        if (std::optional<int64_t> span = (upper - lower).getConstant())
-          trips =
-              std::min(trips.value_or(INT64_MAX),
-                       llvm::divideCeilSigned(*span, range->step.value_or(1)));
-  return trips;
-}
-
 /// Puts bounds of the producer in the consumer's terms, if they can be.
 bool Proposer::substitute(InductionRange &range, ArrayRef<Cut> cuts) {
   for (LinearForm &bound : llvm::concat<LinearForm>(range.lower, range.upper)) {
@@ -150,8 +136,8 @@ std::optional<Cut> Proposer::divide(CountedLoop loop, CountedLoop host,
   LinearForm index = algebra.of(host.getIndex());
   bool haveOneStep = own->step || other->step
                          ? own->step == other->step
-                         : algebra.of(loop.getControls()[2]) ==
-                               algebra.of(host.getControls()[2]);
+                         : algebra.of(loop.getRange().step) ==
+                               algebra.of(host.getRange().step);
   if (!isReversed && haveOneStep && own->lower == other->lower &&
       own->upper == other->upper &&
       loop.getIndex().getType() == host.getIndex().getType())
@@ -291,8 +277,15 @@ std::optional<Cut> Proposer::cover(CountedLoop loop) {
 void Proposer::clamp(Cut &cut) {
   Scenario scenario(algebra);
   Scenario::Execution now = scenario.addExecution(pair.consumer.loop);
-  for (CountedLoop host : hosts)
+  for (CountedLoop host : hosts) {
     scenario.at(now, host.getIndex());
+    // A bound that the host's counter never comes near does not wrap either.
+    InductionRange own = *getRange(host);
+    if (own.upper.size() == 1 && own.step)
+      scenario.requireNonNegative(
+          LinearForm(algebra.getInterval(algebra.of(host.getIndex())).high) +
+          *own.step - scenario.at(now, own.upper.front()));
+  }
   InductionRange range = *getRange(cut.loop);
   for (const LinearForm &lower : range.lower)
     if (scenario.allowsNegative(scenario.at(now, cut.first - lower)))
@@ -341,7 +334,7 @@ double Proposer::estimateRuns(const Slice &slice) {
     return 1;
 
   auto countTrips = [&](CountedLoop host) -> double {
-    std::optional<int64_t> trips = getTrips(host);
+    std::optional<uint64_t> trips = inferTripCount(host, algebra).max;
     return trips ? std::max(1.0, static_cast<double>(*trips)) : INFINITY;
   };
   // A host repeats a slice as often as it takes to move by the slice's width.

@@ -1,6 +1,5 @@
 // The dependences that running a slice inside the consumer would break.
 
-#include "tenon/transform_ops/loops/common/FormEmitter.h"
 #include "tenon/transform_ops/loops/fusion/ProducerSlice.h"
 #include "tenon/transform_ops/loops/fusion/TemporaryBuffer.h"
 

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tenon/analysis/index/IndexInterval.h"
 #include "tenon/analysis/index/Scenario.h"
 #include "tenon/transform_ops/loops/common/CountedLoop.h"
 #include "tenon/transform_ops/loops/common/FormEmitter.h"

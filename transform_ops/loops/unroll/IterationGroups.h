@@ -5,6 +5,7 @@
 
 #include "tenon/interfaces/Rule.h"
 #include "tenon/transform_ops/loops/common/CountedLoop.h"
+#include "tenon/transform_ops/loops/unroll/AffineBounds.h"
 
 namespace tenon {
 
@@ -37,13 +38,11 @@ public:
   /// Whether the result would be the loop as it is.
   bool changesNothing() const { return size == 1 && !isOnlyGroup; }
 
-  /// Builds all the whole groups. Gives their loop, if any, as result 0.
-  Values buildMain(mlir::OpBuilder &builder, mlir::ValueRange inits,
-                   GroupBuilder buildGroup, Produced &produced);
-  /// Follows `buildMain` with copies of the loop for the other iterations,
-  /// which it gives as result 1.
-  Values buildRemainder(mlir::OpBuilder &builder, mlir::ValueRange inits,
-                        Produced &produced);
+  /// Builds all the whole groups, and then copies of the loop for the other
+  /// iterations. Gives the main loop as result 0 and the copies as result 1.
+  /// Returns what stands for the loop's results.
+  Values build(mlir::OpBuilder &builder, GroupBuilder buildGroup,
+               Produced &produced) const;
 
 private:
   explicit IterationGroups(CountedLoop loop)
@@ -51,27 +50,39 @@ private:
 
   bool isGroupStepValid() const;
   mlir::Value createInteger(mlir::OpBuilder &builder, uint64_t value) const;
-  mlir::Value createFirstIndex(mlir::OpBuilder &builder) const;
   Values createIndices(mlir::OpBuilder &builder, mlir::Value first) const;
-  CountedLoop createScfMain(mlir::OpBuilder &builder, mlir::ValueRange inits);
-  CountedLoop createAffineMain(mlir::OpBuilder &builder,
-                               mlir::ValueRange inits) const;
+
+  /// What the parts of one `build` share.
+  struct Output {
+    mlir::OpBuilder &builder;
+    GroupBuilder buildGroup;
+    Produced &produced;
+  };
+  Values buildOnlyGroup(Output &out) const;
+  Values buildMain(Output &out, const CountedRange &range) const;
+  /// A copy of the loop, for the caller to give new bounds.
+  CountedLoop cloneLoop(Output &out, mlir::ValueRange inits) const;
+  /// Computes the new bounds in `arith`.
+  Values buildComputed(Output &out) const;
+
+  // These keep the new bounds affine expressions.
+  Values buildAffine(Output &out) const;
+  Values buildAffineLoops(Output &out, const AffineBounds &bounds) const;
+  Values buildAffineRemainder(Output &out, const AffineBounds &bounds,
+                              mlir::AffineExpr lower,
+                              mlir::ValueRange inits) const;
   mlir::AffineExpr getGroupsEnd(mlir::AffineExpr lower,
                                 mlir::AffineExpr upper) const;
-  Values buildAffineRemainder(mlir::OpBuilder &builder,
-                              const AffineBounds &bounds,
-                              mlir::AffineExpr lower, mlir::ValueRange inits,
-                              Produced &produced) const;
-  mlir::Operation *cloneLoop(mlir::OpBuilder &builder, mlir::ValueRange inits,
-                             Produced &produced) const;
+
+  bool hasRemainder() const {
+    return !trips.ifEntered || *trips.ifEntered % size != 0;
+  }
 
   CountedLoop loop;
   TripCount trips;
   int64_t size = 1;
   /// One group holds every iteration, so no loop is left.
   bool isOnlyGroup = false;
-  /// Where the main loop of an `scf.for` stops.
-  mlir::Value scfGroupsEnd;
 };
 
 } // namespace tenon

@@ -1,5 +1,7 @@
 #include "tenon/transform_ops/loops/unroll/Unroll.h"
 
+#include "tenon/transform_ops/utils/ValidSymbols.h"
+
 using namespace mlir;
 
 namespace tenon {
@@ -34,9 +36,7 @@ void Unroll::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
     return carried;
   };
   rewriter.setInsertionPoint(loop);
-  SmallVector<Value> carried =
-      plan.buildMain(rewriter, loop.getInits(), buildGroup, produced);
-  replaceLoop(rewriter, loop, plan.buildRemainder(rewriter, carried, produced));
+  replaceLoop(rewriter, loop, plan.build(rewriter, buildGroup, produced));
 }
 
 } // namespace tenon

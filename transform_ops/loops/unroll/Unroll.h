@@ -3,7 +3,6 @@
 
 #include "tenon/interfaces/Rule.h"
 #include "tenon/transform_ops/loops/unroll/IterationGroups.h"
-#include "tenon/transform_ops/utils/ValidSymbols.h"
 
 namespace tenon {
 

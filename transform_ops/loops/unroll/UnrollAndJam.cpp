@@ -128,7 +128,7 @@ Verdict<Plan> UnrollAndJam::analyze(Operation *target, const Options &options) {
     return refuse("later iterations would start before an op that may stop "
                   "the loop")
         .note(stop, "this may not return");
-  Lockstep lockstep{cast<LoopLikeOpInterface>(target), groups->getSize()};
+  Lockstep lockstep{target, groups->getSize()};
   if (std::optional<Dependence> found =
           DependenceAnalysis(effects).findBrokenBy(lockstep, Turn::Stretch))
     return found->refuse("a later iteration would overtake an earlier one "
@@ -253,14 +253,10 @@ void UnrollAndJam::commit(Plan &plan, RewriterBase &rewriter,
   if (groups.changesNothing())
     return produced.add(0, loop);
   rewriter.setInsertionPoint(loop);
-  Values carried = groups.buildMain(
-      rewriter, loop.getInits(),
-      [&](ValueRange indices, ValueRange inits) {
-        return Jam(plan, rewriter).build(indices, inits);
-      },
-      produced);
-  replaceLoop(rewriter, loop,
-              groups.buildRemainder(rewriter, carried, produced));
+  auto buildGroup = [&](ValueRange indices, ValueRange inits) {
+    return Jam(plan, rewriter).build(indices, inits);
+  };
+  replaceLoop(rewriter, loop, groups.build(rewriter, buildGroup, produced));
 }
 
 } // namespace tenon

@@ -7,7 +7,6 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
-#include "tenon/transform_ops/loops/common/CountedLoop.h"
 
 using namespace mlir;
 
@@ -56,7 +55,9 @@ Values createIf(ImplicitLocOpBuilder &b, Value condition, ValueRange otherwise,
 
 Operation *createLoop(ImplicitLocOpBuilder &b, Value lower, Value upper,
                       Value step, ValueRange inits, BodyBuilder build) {
-  auto loop = scf::ForOp::create(b, lower, upper, step, inits, buildEmptyBody);
+  auto loop =
+      scf::ForOp::create(b, lower, upper, step, inits,
+                         [](OpBuilder &, Location, Value, ValueRange) {});
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(loop.getBody());
   scf::YieldOp::create(b,

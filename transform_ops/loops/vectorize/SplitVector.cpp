@@ -47,6 +47,7 @@ static VectorAccess describeAccess(OpT op, Value mask, int64_t lanes) {
   access.buffer = op.getBase();
   access.shape.assign(op.getVectorType().getShape());
   access.mask = mask;
+  access.hints = AccessHints::of(op);
   access.maxPieceLength = lanes;
   int64_t dim = int64_t(access.shape.size()) - op.getIndices().size();
   for (Value index : op.getIndices()) {

@@ -16,6 +16,13 @@ constexpr int64_t maxShuffledStride = 4;
 /// Longer rows that go lane by lane do so in a loop.
 constexpr int64_t maxUnrolledLanes = 16;
 
+AccessHints AccessHints::of(Operation *op) {
+  auto alignment = op->getAttrOfType<IntegerAttr>("alignment");
+  auto nontemporal = op->getAttrOfType<BoolAttr>("nontemporal");
+  return {alignment ? alignment.getValue().getZExtValue() : 0,
+          nontemporal && nontemporal.getValue()};
+}
+
 bool isPackedElementType(Type type) {
   if (!type.isIntOrFloat())
     return type.isIndex();
@@ -33,17 +40,17 @@ Value createDim(ImplicitLocOpBuilder &b, Value buffer, unsigned dim) {
 }
 
 Value createLoadIf(ImplicitLocOpBuilder &b, Value condition, Value buffer,
-                   ValueRange indices, Value otherwise) {
+                   ValueRange indices, Value otherwise, AccessHints hints) {
   auto load = [&]() -> Values {
     if (isa<TensorType>(buffer.getType()))
       return {tensor::ExtractOp::create(b, buffer, indices)};
-    return {memref::LoadOp::create(b, buffer, indices)};
+    return {hints.put(memref::LoadOp::create(b, buffer, indices))};
   };
   return createIf(b, condition, otherwise, load).front();
 }
 
 Value createStoreIf(ImplicitLocOpBuilder &b, Value condition, Value buffer,
-                    ValueRange indices, Value element) {
+                    ValueRange indices, Value element, AccessHints hints) {
   if (isa<TensorType>(buffer.getType())) {
     auto insert = [&]() -> Values {
       return {tensor::InsertOp::create(b, element, buffer, indices)};
@@ -51,7 +58,7 @@ Value createStoreIf(ImplicitLocOpBuilder &b, Value condition, Value buffer,
     return createIf(b, condition, buffer, insert).front();
   }
   createIf(b, condition, {}, [&] {
-    memref::StoreOp::create(b, element, buffer, indices);
+    hints.put(memref::StoreOp::create(b, element, buffer, indices));
     return Values();
   });
   return buffer;
@@ -86,6 +93,8 @@ private:
   SmallVector<Lanes> subscripts;
   /// That of the last subscript; 0 if it is not linear.
   int64_t stride = 0;
+  /// For an access to one lane, and for one that starts at the lowest lane.
+  AccessHints laneHints, spanHints;
 };
 
 } // namespace
@@ -118,6 +127,22 @@ Row::Row(ImplicitLocOpBuilder &b, const VectorAccess &access,
   }
   if (mask && matchPattern(mask, m_One()))
     mask = nullptr;
+
+  laneHints = spanHints = access.hints;
+  uint64_t given = access.hints.alignment;
+  if (!given || !isPackedElementType(type.getElementType()))
+    return;
+  uint64_t bytes =
+      type.getElementType().isIndex() ? 8 : type.getElementTypeBitWidth() / 8;
+  uint64_t ofAnyElement = std::min(given, bytes);
+  if (access.alignsEachLane) {
+    spanHints.alignment = mask ? ofAnyElement : given;
+    return;
+  }
+  laneHints.alignment = ofAnyElement;
+  bool isFirstRow = size_t(llvm::count(piece.row, 0)) == piece.row.size();
+  spanHints.alignment =
+      isFirstRow ? llvm::MinAlign(given, piece.offset * bytes) : ofAnyElement;
 }
 
 bool Row::movesAlongPackedDim() const {
@@ -171,10 +196,11 @@ Value Row::loadSpan(Value passThrough) {
   if (mask) {
     Value none = stride == 1 ? mask : createNumber(b, mask.getType(), 0);
     Value spanMask = spread(mask, none);
-    span = vector::MaskedLoadOp::create(b, spanType, buffer, indices, spanMask,
-                                        spread(passThrough, passThrough));
+    span = spanHints.put(
+        vector::MaskedLoadOp::create(b, spanType, buffer, indices, spanMask,
+                                     spread(passThrough, passThrough)));
   } else {
-    span = vector::LoadOp::create(b, spanType, buffer, indices);
+    span = spanHints.put(vector::LoadOp::create(b, spanType, buffer, indices));
   }
   if (stride == 1)
     return span;
@@ -229,7 +255,7 @@ Value Row::load(Value passThrough) {
   if (llvm::all_of(subscripts, std::mem_fn(&Lanes::isUniform))) {
     Value isNeeded = mask ? createAnyLane(b, mask) : nullptr;
     Value element = createLoadIf(b, isNeeded, buffer, getIndices(nullptr),
-                                 getFallback(b.getIndexAttr(0)));
+                                 getFallback(b.getIndexAttr(0)), laneHints);
     Value splat = createSplat(b, element, length);
     if (!mask || length == 1)
       return splat;
@@ -245,15 +271,15 @@ Value Row::load(Value passThrough) {
     SmallVector<Value> indices =
         getIndices(arith::ConstantIndexOp::create(b, 0));
     Value offsets = subscripts.back().toVector(b, length);
-    return vector::GatherOp::create(
+    return laneHints.put(vector::GatherOp::create(
         b, type, buffer, indices, offsets,
         mask ? mask : createNumber(b, type.clone(b.getI1Type()), 1),
-        passThrough);
+        passThrough));
   }
   return forEachLane(passThrough, [&](OpFoldResult lane, Value isEnabled,
                                       ValueRange indices, Value vector) {
-    Value element =
-        createLoadIf(b, isEnabled, buffer, indices, getFallback(lane));
+    Value element = createLoadIf(b, isEnabled, buffer, indices,
+                                 getFallback(lane), laneHints);
     return vector::InsertOp::create(b, element, vector, lane).getResult();
   });
 }
@@ -265,10 +291,10 @@ Value Row::store(Value vector, Value destination) {
     SmallVector<Value> indices = getIndices(getLowestIndex());
     Value ordered = spread(vector, vector);
     if (mask)
-      vector::MaskedStoreOp::create(b, buffer, indices, spread(mask, mask),
-                                    ordered);
+      spanHints.put(vector::MaskedStoreOp::create(b, buffer, indices,
+                                                  spread(mask, mask), ordered));
     else
-      vector::StoreOp::create(b, ordered, buffer, indices);
+      spanHints.put(vector::StoreOp::create(b, ordered, buffer, indices));
     return destination;
   }
   bool isTensor = isa<TensorType>(buffer.getType());
@@ -276,7 +302,8 @@ Value Row::store(Value vector, Value destination) {
       isTensor ? destination : nullptr,
       [&](OpFoldResult lane, Value isEnabled, ValueRange indices, Value last) {
         return createStoreIf(b, isEnabled, isTensor ? last : buffer, indices,
-                             vector::ExtractOp::create(b, vector, lane));
+                             vector::ExtractOp::create(b, vector, lane),
+                             laneHints);
       });
   return isTensor ? updated : buffer;
 }

@@ -7,6 +7,25 @@
 
 namespace tenon {
 
+/// What a load or a store says besides where it goes.
+struct AccessHints {
+  static AccessHints of(mlir::Operation *op);
+  /// Gives `op` those that it has an attribute for.
+  template <typename OpT>
+  OpT put(OpT op) const {
+    if (alignment)
+      op.setAlignment(alignment);
+    if (isNontemporal &&
+        llvm::is_contained(OpT::getAttributeNames(), "nontemporal"))
+      op->setAttr("nontemporal", mlir::BoolAttr::get(op->getContext(), true));
+    return op;
+  }
+
+  /// In bytes. 0 means that of the element type.
+  uint64_t alignment = 0;
+  bool isNontemporal = false;
+};
+
 struct VectorAccess {
   /// Disabled lanes take those of `passThrough`; if that is null, any value.
   mlir::Value createLoads(mlir::ImplicitLocOpBuilder &b,
@@ -24,6 +43,9 @@ struct VectorAccess {
   /// Lanes outside these dimensions of the buffer are disabled too.
   llvm::SmallVector<unsigned> checkedDims;
   int64_t maxPieceLength = INT64_MAX;
+  AccessHints hints;
+  /// Whether the alignment is that of each enabled lane, or only of the first.
+  bool alignsEachLane = false;
 };
 
 /// Whether a vector of this type lies in memory as its elements do one by one.
@@ -36,11 +58,11 @@ mlir::Value createDim(mlir::ImplicitLocOpBuilder &b, mlir::Value buffer,
 /// One element of a memref or a tensor. A null condition always holds.
 mlir::Value createLoadIf(mlir::ImplicitLocOpBuilder &b, mlir::Value condition,
                          mlir::Value buffer, mlir::ValueRange indices,
-                         mlir::Value otherwise);
+                         mlir::Value otherwise, AccessHints hints = {});
 /// Returns the memref, or the updated tensor.
 mlir::Value createStoreIf(mlir::ImplicitLocOpBuilder &b, mlir::Value condition,
                           mlir::Value buffer, mlir::ValueRange indices,
-                          mlir::Value element);
+                          mlir::Value element, AccessHints hints = {});
 
 } // namespace tenon
 

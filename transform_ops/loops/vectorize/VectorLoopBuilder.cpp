@@ -9,7 +9,7 @@
 #include "mlir/IR/IntegerSet.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
-#include "tenon/analysis/index/Bounds.h"
+#include "tenon/interfaces/AppliedMap.h"
 #include "tenon/transform_ops/loops/vectorize/LaneGroup.h"
 #include "tenon/transform_ops/loops/vectorize/VectorAccess.h"
 #include "tenon/transform_ops/loops/vectorize/Vectorize.h"
@@ -24,15 +24,16 @@ namespace {
 using Dimension = Vectorize::Dimension;
 using Predicate = arith::CmpIPredicate;
 
-class Widening {
+class VectorLoopBuilder {
 public:
-  Widening(const Vectorize::Plan &plan, OpBuilder &builder, Produced &produced);
+  VectorLoopBuilder(const Vectorize::Plan &plan, OpBuilder &builder,
+                    Produced &produced);
 
   /// Returns the target's results.
   Values build();
 
 private:
-  struct Bounds {
+  struct Controls {
     Value lower, upper, step;
   };
 
@@ -46,8 +47,8 @@ private:
 
   template <typename OpT>
   Lanes fold(AffineMap map, ValueRange operands);
-  Bounds createBounds(CountedLoop loop);
-  Value createTripCount(CountedLoop loop, Bounds bounds);
+  Controls createBounds(CountedLoop loop);
+  Value createTripCount(CountedLoop loop, Controls bounds);
   Lanes createCondition(Operation *branch);
   bool needsEnabledLane(Block &block) const;
 
@@ -72,8 +73,8 @@ private:
 
 } // namespace
 
-Widening::Widening(const Vectorize::Plan &plan, OpBuilder &builder,
-                   Produced &produced)
+VectorLoopBuilder::VectorLoopBuilder(const Vectorize::Plan &plan,
+                                     OpBuilder &builder, Produced &produced)
     : plan(plan), produced(produced),
       b(plan.dimensions.front().loop->getLoc(), builder) {
   for (const Dimension &dimension : plan.dimensions)
@@ -81,21 +82,22 @@ Widening::Widening(const Vectorize::Plan &plan, OpBuilder &builder,
       combiners.insert_range(reduction.combiners);
 }
 
-bool Widening::readsVarying(Operation *op) const {
+bool VectorLoopBuilder::readsVarying(Operation *op) const {
   return llvm::any_of(op->getOperands(),
                       [&](Value operand) { return varies(operand); });
 }
 
-Lanes Widening::get(Value value) const {
+Lanes VectorLoopBuilder::get(Value value) const {
   auto found = lanes.find(value);
   return found == lanes.end() ? Lanes::uniform(value) : found->second;
 }
 
-SmallVector<Lanes> Widening::get(ValueRange values) const {
+SmallVector<Lanes> VectorLoopBuilder::get(ValueRange values) const {
   return llvm::map_to_vector(values, [&](Value value) { return get(value); });
 }
 
-Values Widening::materialize(ValueRange sources, ValueRange receivers) {
+Values VectorLoopBuilder::materialize(ValueRange sources,
+                                      ValueRange receivers) {
   Values values;
   for (auto [source, receiver] : llvm::zip(get(sources), receivers))
     values.push_back(varies(receiver) && !group.shape.empty()
@@ -104,7 +106,7 @@ Values Widening::materialize(ValueRange sources, ValueRange receivers) {
   return values;
 }
 
-void Widening::define(ValueRange originals, ValueRange values) {
+void VectorLoopBuilder::define(ValueRange originals, ValueRange values) {
   for (auto [original, value] : llvm::zip(originals, values))
     lanes[original] = isa<VectorType>(value.getType()) ? Lanes::varying(value)
                                                        : Lanes::uniform(value);
@@ -112,7 +114,7 @@ void Widening::define(ValueRange originals, ValueRange values) {
 
 /// Combines all the results of `map` with `OpT`.
 template <typename OpT>
-Lanes Widening::fold(AffineMap map, ValueRange operands) {
+Lanes VectorLoopBuilder::fold(AffineMap map, ValueRange operands) {
   SmallVector<Lanes> results = group.evaluate(map, get(operands));
   Lanes folded = results.front();
   for (const Lanes &result : llvm::drop_begin(results))
@@ -120,19 +122,14 @@ Lanes Widening::fold(AffineMap map, ValueRange operands) {
   return folded;
 }
 
-Widening::Bounds Widening::createBounds(CountedLoop loop) {
-  if (auto op = dyn_cast<affine::AffineForOp>(loop.getOperation()))
-    return {
-        fold<arith::MaxSIOp>(op.getLowerBoundMap(), op.getLowerBoundOperands())
-            .first,
-        fold<arith::MinSIOp>(op.getUpperBoundMap(), op.getUpperBoundOperands())
-            .first,
-        arith::ConstantIndexOp::create(b, op.getStepAsInt())};
-  SmallVector<Lanes> controls = get(loop.getControls());
-  return {controls[0].first, controls[1].first, controls[2].first};
+VectorLoopBuilder::Controls VectorLoopBuilder::createBounds(CountedLoop loop) {
+  auto [lower, upper, step, isUnsigned] = loop.getRange();
+  return {fold<arith::MaxSIOp>(lower.map, lower.operands).first,
+          fold<arith::MinSIOp>(upper.map, upper.operands).first,
+          fold<arith::MinSIOp>(step.map, step.operands).first};
 }
 
-Value Widening::createTripCount(CountedLoop loop, Bounds bounds) {
+Value VectorLoopBuilder::createTripCount(CountedLoop loop, Controls bounds) {
   if (std::optional<uint64_t> count = loop.getTripCount().exact)
     return arith::ConstantIndexOp::create(b, *count);
   auto toIndex = [&](Value value) {
@@ -151,7 +148,7 @@ Value Widening::createTripCount(CountedLoop loop, Bounds bounds) {
   return b.createOrFold<arith::CeilDivUIOp>(span, step);
 }
 
-Lanes Widening::createCondition(Operation *branch) {
+Lanes VectorLoopBuilder::createCondition(Operation *branch) {
   auto op = dyn_cast<affine::AffineIfOp>(branch);
   if (!op)
     return get(branch->getOperand(0));
@@ -167,7 +164,7 @@ Lanes Widening::createCondition(Operation *branch) {
   return condition;
 }
 
-bool Widening::needsEnabledLane(Block &block) const {
+bool VectorLoopBuilder::needsEnabledLane(Block &block) const {
   return llvm::any_of(block.without_terminator(), [&](Operation &op) {
     return op.getNumRegions() || !(readsVarying(&op) || isHarmless(&op) ||
                                    op.hasTrait<OpTrait::ConstantLike>());
@@ -175,7 +172,7 @@ bool Widening::needsEnabledLane(Block &block) const {
 }
 
 /// Returns what the block yields.
-Values Widening::emitBlock(Block &block, ValueRange receivers) {
+Values VectorLoopBuilder::emitBlock(Block &block, ValueRange receivers) {
   Location outer = b.getLoc();
   for (Operation &op : block.without_terminator()) {
     b.setLoc(op.getLoc());
@@ -185,7 +182,7 @@ Values Widening::emitBlock(Block &block, ValueRange receivers) {
   return materialize(block.getTerminator()->getOperands(), receivers);
 }
 
-void Widening::emit(Operation *op) {
+void VectorLoopBuilder::emit(Operation *op) {
   for (const Dimension &dimension : plan.dimensions)
     if (dimension.loop.getOperation() == op)
       return emitVectorLoop(dimension);
@@ -216,12 +213,11 @@ void Widening::emit(Operation *op) {
 static bool extendsInductionVar(Operation *op) {
   if (!isa<arith::IndexCastOp>(op) || !op->getResult(0).getType().isIndex())
     return false;
-  scf::ForOp loop = scf::getForInductionVarOwner(op->getOperand(0));
-  return loop && loop.getInductionVar() == op->getOperand(0) &&
-         !loop.getUnsignedCmp();
+  std::optional<CountedRange> range = getCountedRange(op->getOperand(0));
+  return range && !range->isUnsigned;
 }
 
-void Widening::emitComputation(Operation *op) {
+void VectorLoopBuilder::emitComputation(Operation *op) {
   SmallVector<Lanes> operands = get(op->getOperands()), results;
   if (!readsVarying(op) || (extendsInductionVar(op) && operands[0].first)) {
     IRMapping mapping;
@@ -240,10 +236,13 @@ void Widening::emitComputation(Operation *op) {
     lanes[original] = result;
 }
 
-void Widening::emitAccess(Operation *op, const Subscripts &subscripts) {
+void VectorLoopBuilder::emitAccess(Operation *op,
+                                   const Subscripts &subscripts) {
   VectorAccess access;
   access.buffer = get(subscripts.memref->get()).first;
   access.subscripts = get(subscripts.operands);
+  access.hints = AccessHints::of(op);
+  access.alignsEachLane = true;
   if (subscripts.map)
     access.subscripts = group.evaluate(subscripts.map, access.subscripts);
   if (!readsVarying(op)) {
@@ -251,11 +250,13 @@ void Widening::emitAccess(Operation *op, const Subscripts &subscripts) {
     for (const Lanes &subscript : access.subscripts)
       indices.push_back(subscript.first);
     if (subscripts.writes)
-      memref::StoreOp::create(b, get(op->getOperand(0)).first, access.buffer,
-                              indices);
+      access.hints.put(memref::StoreOp::create(b, get(op->getOperand(0)).first,
+                                               access.buffer, indices));
     else
-      define(op->getResults(),
-             memref::LoadOp::create(b, access.buffer, indices)->getResults());
+      define(
+          op->getResults(),
+          access.hints.put(memref::LoadOp::create(b, access.buffer, indices))
+              ->getResults());
     return;
   }
   access.shape = group.shape;
@@ -266,8 +267,8 @@ void Widening::emitAccess(Operation *op, const Subscripts &subscripts) {
     define(op->getResults(), access.createLoads(b, nullptr));
 }
 
-Values Widening::emitMaskedArm(Block &block, Value condition,
-                               ValueRange results) {
+Values VectorLoopBuilder::emitMaskedArm(Block &block, Value condition,
+                                        ValueRange results) {
   llvm::SaveAndRestore mask(group.mask,
                             intersectMasks(b, group.mask, condition));
   Value isTaken =
@@ -279,7 +280,7 @@ Values Widening::emitMaskedArm(Block &block, Value condition,
                   [&] { return emitBlock(block, results); });
 }
 
-void Widening::emitBranch(Operation *op) {
+void VectorLoopBuilder::emitBranch(Operation *op) {
   Lanes condition = createCondition(op);
   ValueRange results = op->getResults();
   Region &thenArm = op->getRegion(0), &elseArm = op->getRegion(1);
@@ -313,7 +314,7 @@ void Widening::emitBranch(Operation *op) {
   define(results, merged);
 }
 
-void Widening::emitScalarLoop(CountedLoop loop) {
+void VectorLoopBuilder::emitScalarLoop(CountedLoop loop) {
   auto [lower, upper, step] = createBounds(loop);
   Values inits = materialize(loop.getInits(), loop.getCarried());
   auto copy = cast<scf::ForOp>(createLoop(
@@ -329,9 +330,10 @@ void Widening::emitScalarLoop(CountedLoop loop) {
 
 /// Builds the loop over whole vectors and then the partial vector. Other than
 /// by steps of 1 it counts iterations, so that no new bound can overflow.
-Values Widening::emitVectors(const Dimension &dimension, ValueRange starts) {
+Values VectorLoopBuilder::emitVectors(const Dimension &dimension,
+                                      ValueRange starts) {
   CountedLoop loop = dimension.loop;
-  Bounds bounds = createBounds(loop);
+  Controls bounds = createBounds(loop);
   Type type = loop.getIndex().getType();
   bool isDirect = type.isIndex() && !loop.isUnsigned() &&
                   matchPattern(bounds.step, m_One());
@@ -381,7 +383,8 @@ Values Widening::emitVectors(const Dimension &dimension, ValueRange starts) {
 }
 
 /// Combines `init` with the lanes along the last dimension of `partial`.
-Value Widening::reduce(const Reduction &reduction, Value partial, Value init) {
+Value VectorLoopBuilder::reduce(const Reduction &reduction, Value partial,
+                                Value init) {
   auto type = dyn_cast<VectorType>(init.getType());
   if (!type) {
     bool isFloat = isa<FloatType>(init.getType());
@@ -398,7 +401,7 @@ Value Widening::reduce(const Reduction &reduction, Value partial, Value init) {
   return init;
 }
 
-void Widening::emitVectorLoop(const Dimension &dimension) {
+void VectorLoopBuilder::emitVectorLoop(const Dimension &dimension) {
   CountedLoop loop = dimension.loop;
   Values results = materialize(loop.getInits(), loop.getCarried());
   group.shape.push_back(dimension.size);
@@ -420,7 +423,7 @@ void Widening::emitVectorLoop(const Dimension &dimension) {
   define(loop->getResults(), results);
 }
 
-Values Widening::build() {
+Values VectorLoopBuilder::build() {
   const Dimension &target = plan.dimensions.front();
   emitVectorLoop(target);
   return materialize(target.loop->getResults(), target.loop->getResults());
@@ -430,7 +433,7 @@ void Vectorize::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
   Operation *target = plan.dimensions.front().loop;
   Operation *before = target->getPrevNode();
   rewriter.setInsertionPoint(target);
-  Values results = Widening(plan, rewriter, produced).build();
+  Values results = VectorLoopBuilder(plan, rewriter, produced).build();
 
   // Folding, and subscripts that turn out linear, leave unused values behind.
   for (Operation *made = target->getPrevNode(); made != before;) {

@@ -214,7 +214,7 @@ Verdict<Plan> Vectorize::plan(Operation *target, const Options &options,
   SmallVector<Lockstep> loops;
   for (Dimension &dimension : plan.dimensions) {
     Operation *loop = dimension.loop;
-    loops.push_back({cast<LoopLikeOpInterface>(loop), dimension.size});
+    loops.push_back({loop, dimension.size});
     for (unsigned position : llvm::seq(loop->getNumResults())) {
       Verdict<Reduction> reduction =
           Reduction::find(dimension.loop, position, options.reassociate);

@@ -1,8 +1,7 @@
-// Reads the ops of the affine dialect as maps.
+#include "tenon/interfaces/AppliedMap.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/IntegerSet.h"
-#include "tenon/analysis/index/Bounds.h"
 
 using namespace mlir;
 
@@ -16,6 +15,13 @@ AppliedMap::AppliedMap(OpFoldResult value) {
   } else {
     map = AffineMap::getConstantMap(*getConstantIntValue(value), context);
   }
+}
+
+Value AppliedMap::getValue() const {
+  return operands.size() == 1 && map.getNumResults() == 1 &&
+                 isa<AffineDimExpr, AffineSymbolExpr>(map.getResult(0))
+             ? operands.front()
+             : nullptr;
 }
 
 /// The sizes of all dimensions but the outermost. Dynamic ones become symbols,
