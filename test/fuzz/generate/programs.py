@@ -4,7 +4,19 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from generate import aliases, branches, calls, idioms, layout, loops, memory, nests, scalars, transfers
+from generate import (
+    aliases,
+    branches,
+    calls,
+    idioms,
+    layout,
+    loops,
+    memory,
+    nests,
+    scalars,
+    transfers,
+    wrapping,
+)
 from generate.builder import Buffer, Builder, Index, Scope, Statement, memref
 from ir import Program
 
@@ -47,6 +59,8 @@ ANYTHING: dict[Statement, float] = ARITHMETIC | {
     loops.loop: 1.5,
     loops.narrow_loop: 0.2,
     loops.while_loop: 0.3,
+    wrapping.wrapped_index: 0.2,
+    wrapping.overflow_test: 0.1,
 }
 SETUP: dict[Statement, float] = {
     memory.view: 4,
@@ -123,12 +137,17 @@ THEMES: dict[str, Callable[[random.Random], Program]] = {
     "invariants": Kernel([[*LOOPS, loops.parallel_loop]], ANYTHING),
     "switches": Kernel([[loops.branching_loop]], ANYTHING),
     "forwarding": Kernel(
-        [[memory.store_then_load, loops.loop], [memory.store_then_load, transfers.write_then_read, anything]],
-        ANYTHING | {memory.store_then_load: 12},
+        [
+            [memory.store_then_load, loops.loop, wrapping.wrapped_accesses, wrapping.overflow_test],
+            [memory.store_then_load, transfers.write_then_read, anything],
+        ],
+        ANYTHING | {memory.store_then_load: 12, memory.atomic: 1},
     ),
     "fusion": Kernel([[nests.pipeline, nests.pipeline, nests.pipeline, nests.siblings]], ANYTHING),
     "nests": Kernel([[nests.array_nest]], ANYTHING),
-    "unrolling": Kernel([[loops.loop, loops.loop, loops.narrow_loop, nests.array_nest]], ANYTHING),
+    "unrolling": Kernel(
+        [[loops.loop, loops.loop, loops.narrow_loop, wrapping.loop_at_the_end, nests.array_nest]], ANYTHING
+    ),
     "overlaps": Kernel([[nests.overlapping_nest, nests.overlapping_nest, nests.halves_nest]], ANYTHING),
     "threads": Kernel([[nests.shared_map], [nests.shared_map, anything]], ANYTHING),
     "patterns": Kernel([[idioms.idiom, idioms.idiom_in_loop], [idioms.idiom, anything]], ANYTHING),
