@@ -268,6 +268,10 @@ private:
         return error;
     if (!artifacts.empty())
       recordEqualSizes(functions);
+    // A strategy may drop the signs of types, and add external functions.
+    const llvm::Triple &triple = emittedTarget.getProcessor().triple;
+    if (runs || !artifacts.empty())
+      extendNarrowIntegers(*model, triple);
     for (transform::NamedSequenceOp sequence : sequences)
       if (Error error = compiler.apply(sequence, *model))
         return error;
@@ -280,7 +284,7 @@ private:
     for (auto symbol : model->getOps<SymbolOpInterface>())
       if (isExternal(symbol))
         externals.push_back(symbol.getName().str());
-    extendNarrowIntegers(*model, emittedTarget.getProcessor().triple);
+    extendNarrowIntegers(*model, triple);
     if (job.profile) {
       OwningOpRef<ModuleOp> copy = model->clone();
       if (Error error = profiler.instrument(*copy))
