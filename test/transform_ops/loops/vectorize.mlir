@@ -92,6 +92,10 @@ func.func @scalar_loop_between_dimensions(%c: memref<4x16xf32>, %x: f32) {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !any {transform.readonly}) {
     %accept = transform.structured.match attributes {accept} in %root : (!any) -> !any
+    %triple = transform.param.constant "x86_64" -> !transform.any_param
+    %cpu = transform.param.constant "haswell" -> !transform.any_param
+    transform.annotate %root "tenon.target_triple" = %triple : !any, !transform.any_param
+    transform.annotate %root "tenon.target_cpu" = %cpu : !any, !transform.any_param
     transform.tenon.vectorize %accept : !any
     %refuse = transform.structured.match attributes {refuse} in %root : (!any) -> !any
     transform.tenon.vectorize %refuse {reassociate, sizes = [5]} : !any
