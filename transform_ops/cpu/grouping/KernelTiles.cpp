@@ -106,14 +106,12 @@ static Sizes chooseForRows(const Nest &nest, const Processor &processor) {
     if (nest.isCut(axis))
       sizes[last = axis] = 1;
   int64_t rowBytes = countOwnSteps(nest) * 4;
-  int64_t fitting = llvm::bit_floor<uint64_t>(processor.l1Bytes / 4 / rowBytes);
+  int64_t fitting = llvm::bit_floor<uint64_t>(processor.l1Bytes / 16 / rowBytes);
   bool runsAlongRows =
       last == nest.getColumnAxis() && nest.cut.size() < nest.axes.size();
   if (last)
     sizes[last] = runsAlongRows ? processor.vectorBytes
                                 : std::clamp(fitting, minRows, maxRows);
-  if (last && getenv("ROWS"))
-    sizes[last] = atoi(getenv("ROWS"));
   return sizes;
 }
 
@@ -130,8 +128,6 @@ static Sizes chooseForAttention(const Nest &nest, const Processor &processor,
     return sizes;
   int64_t vectors = processor.vectorRegisters >= 32 ? 4 : 2;
   sizes[last->rowAxis] = vectors * countLanes(nest, processor.vectorBytes);
-  if (getenv("QUERIES"))
-    sizes[last->rowAxis] = atoi(getenv("QUERIES"));
   if (estimate(nest, last->rowAxis) >= minQueriesInLanes)
     innermost = last->rowAxis;
   return sizes;

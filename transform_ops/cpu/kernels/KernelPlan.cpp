@@ -97,12 +97,18 @@ static RegisterTile chooseTile(const KernelPlan &plan) {
     return findMotion(load.access, plan.columnAxis, 2, nest.space) ==
            Motion::Strided;
   });
+    // The steps of one wide vector are interleaved, and those of several vectors
+  // are not, which leaves a processor too little to overlap.
+  if (isLong && !gathers && !reduces) {
+    lanes = std::clamp<int64_t>(llvm::bit_floor<uint64_t>(columns), lanes, std::min(4 * lanes, RegisterTile::maxVectors));
+    return {1, lanes, lanes};
+  }
   int64_t wanted = gathers ? 1 : reduces ? sumsInFlight : 4;
   if (isLong || nest.members.size() > 8)
     wanted = std::min<int64_t>(wanted, 2);
   int64_t vectors =
       std::clamp(llvm::divideCeilSigned(columns, lanes), int64_t{1}, wanted);
-  return {wanted / vectors, vectors * lanes, lanes};
+  return {plan.rowAxis ? wanted / vectors : 1, vectors * lanes, lanes};
 }
 
 Verdict<KernelPlan> planKernel(Operation *root, RegisterTile tile,

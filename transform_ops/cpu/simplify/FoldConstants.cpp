@@ -7,17 +7,10 @@ using namespace mlir;
 
 namespace tenon::cpu {
 
-constexpr int maxViews = 16;
+
 /// A result this small may be larger than what it is computed from.
 constexpr int64_t smallBytes = 64 << 10;
 constexpr size_t resourceAlignment = 64;
-
-static int64_t getElementBytes(Type type) {
-  Type element = getElementTypeOrSelf(type);
-  return element.isIndex()
-             ? 8
-             : llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
-}
 
 static bool isNeeded(OpOperand &operand) {
   auto op = cast<linalg::LinalgOp>(operand.getOwner());
@@ -25,44 +18,28 @@ static bool isNeeded(OpOperand &operand) {
          (op.isDpsInit(&operand) && op.getNumReductionLoops());
 }
 
-static arith::ConstantOp findConstant(Value value) {
-  for (int view = 0; view < maxViews && isView(value.getDefiningOp()); ++view)
-    value = value.getDefiningOp()->getOperand(0);
-  return value.getDefiningOp<arith::ConstantOp>();
-}
-
 bool FoldConstants::isCandidate(Operation *op, const Options &options) {
   return LinalgRule::isCandidate(op, options) && !isView(op) &&
          llvm::all_of(op->getOpOperands(), [](OpOperand &operand) {
-           return !isNeeded(operand) || findConstant(operand.get());
+           return !isNeeded(operand) || findViewed(operand.get()).getDefiningOp<arith::ConstantOp>();
          });
 }
 
 static Verdict<FoldConstants::Source>
 findSource(OpOperand &operand, const Indices &loops, IndexSpace &space) {
-  arith::ConstantOp constant = findConstant(operand.get());
-  if (!constant)
-    return refuse("an operand is not a constant")
+  FoldConstants::Source source{ConstantReader::find(operand.get()), 0, {}};
+  if (!source.constant)
+    return refuse("an operand is not a constant with its data at hand")
         .note(operand.get().getLoc(), "it is defined here");
   Access access = accessOperand(operand, loops, space);
-  while (access.tensor != constant)
+  for (Value constant = findViewed(access.tensor); access.tensor != constant;)
     access = stepThroughView(access, space);
-  FoldConstants::Source source{constant.getValue(), 0, {}};
   AffineExpr position = space.constant(0);
-  if (auto type = dyn_cast<RankedTensorType>(constant.getType())) {
-    auto resource = dyn_cast<DenseResourceElementsAttr>(source.constant);
-    if (resource ? static_cast<int64_t>(resource.getData().size()) !=
-                       type.getNumElements() * getElementBytes(type)
-                 : !isa<DenseElementsAttr>(source.constant))
-      return refuse("a constant has no dense data")
-          .note(constant, "it is here");
-    if (!isa<SplatElementsAttr>(source.constant))
-      for (auto [index, size] : llvm::zip(access.indices, type.getShape()))
-        position = space.simplify(position * size + index);
-    if (auto [min, max] = space.getRange(position);
-        min < 0 || max >= type.getNumElements())
-      return refuse("a constant may be read out of its bounds");
-  }
+  if (source.constant->size() != 1)
+    for (auto [index, size] : llvm::zip(access.indices, cast<ShapedType>(access.tensor.getType()).getShape()))
+      position = space.simplify(position * size + index);
+  if (auto [min, max] = space.getRange(position); min < 0 || max >= source.constant->size())
+    return refuse("a constant may be read out of its bounds");
   Substitution origin;
   for (AffineExpr loop : loops) {
     origin[loop] = space.constant(0);
@@ -109,12 +86,9 @@ Verdict<FoldConstants::Plan> FoldConstants::analyze(Operation *target,
         isNeeded(operand) ? findSource(operand, loops, space) : Source();
     if (source.isRefused())
       return source.takeRefusal();
-    if (auto elements = dyn_cast_if_present<ElementsAttr>(source->constant);
-        elements && !isa<SplatElementsAttr>(elements))
-      storedBytes =
-          std::max(storedBytes, elements.getNumElements() *
-                                    getElementBytes(elements.getType()));
-    plan.sources.push_back(std::move(*source));
+    if (source->constant)
+ storedBytes = std::max(storedBytes, source->constant->size() * getElementBytes(operand.get().getType()));
+plan.sources.push_back(std::move(*source));
   }
   auto type = cast<ShapedType>(op->getResult(0).getType());
   if (type.getNumElements() * getElementBytes(type) > storedBytes)
@@ -128,47 +102,17 @@ Verdict<FoldConstants::Plan> FoldConstants::analyze(Operation *target,
   return plan;
 }
 
-static std::function<Number(int64_t)> createReader(TypedAttr constant) {
-  Type element = getElementTypeOrSelf(constant.getType());
-  if (auto splat = dyn_cast<SplatElementsAttr>(constant))
-    constant = splat.getSplatValue<TypedAttr>();
-  if (isa<FloatAttr, IntegerAttr>(constant)) {
-    APInt bits = isa<FloatAttr>(constant)
-                     ? cast<FloatAttr>(constant).getValue().bitcastToAPInt()
-                     : cast<IntegerAttr>(constant).getValue();
-    return [value = fromBits(bits.getZExtValue(), element)](int64_t) {
-      return value;
-    };
-  }
-  auto dense = dyn_cast<DenseElementsAttr>(constant);
-  if (dense && element.isInteger(1))
-    return [dense, element](int64_t at) {
-      return fromBits(dense.getValues<bool>()[at], element);
-    };
-  ArrayRef<char> data =
-      dense ? dense.getRawData()
-            : cast<DenseResourceElementsAttr>(constant).getData();
-  return [data, element, bytes = getElementBytes(element)](int64_t at) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &data[at * bytes], bytes);
-    return fromBits(bits, element);
-  };
-}
-
 static TypedAttr evaluate(FoldConstants::Plan &plan) {
   auto type = cast<RankedTensorType>(plan.op->getResult(0).getType());
   Type element = type.getElementType();
   int64_t bytes = getElementBytes(type);
   AsmResourceBlob blob = HeapAsmResourceBlob::allocate(
       type.getNumElements() * bytes, resourceAlignment);
-  SmallVector<std::function<Number(int64_t)>> readers;
+  
   SmallVector<int64_t> places, sizes = plan.op.getStaticLoopRanges();
-  for (const FoldConstants::Source &source : plan.sources) {
-    readers.push_back(source.constant ? createReader(source.constant)
-                                      : nullptr);
-    places.push_back(source.offset);
-  }
-  auto move = [&](unsigned loop, int64_t steps) {
+  for (const FoldConstants::Source &source : plan.sources)
+ places.push_back(source.offset);
+auto move = [&](unsigned loop, int64_t steps) {
     plan.program.loop(loop) += steps;
     for (auto [place, source] : llvm::zip(places, plan.sources))
       place += source.constant ? steps * source.strides[loop] : 0;
@@ -177,12 +121,12 @@ static TypedAttr evaluate(FoldConstants::Plan &plan) {
   for (unsigned loop :
        ArrayRef(plan.loopOrder).drop_front(plan.op.getNumParallelLoops()))
     terms *= sizes[loop];
-  unsigned init = readers.size() - 1;
+  unsigned init = places.size() - 1;
   for (int64_t position : llvm::seq(type.getNumElements())) {
     for (int64_t term : llvm::seq(terms)) {
       for (unsigned operand : llvm::seq(init + (term == 0)))
-        if (readers[operand])
-          plan.program.argument(operand) = readers[operand](places[operand]);
+        if (auto &constant = plan.sources[operand].constant)
+          plan.program.argument(operand) = (*constant)[places[operand]];
       plan.program.argument(init) = plan.program.run();
       for (unsigned loop : llvm::reverse(plan.loopOrder)) {
         move(loop, 1);

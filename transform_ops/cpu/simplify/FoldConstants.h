@@ -4,7 +4,7 @@
 #define TENON_TRANSFORM_OPS_CPU_SIMPLIFY_FOLDCONSTANTS_H
 
 #include "tenon/transform_ops/cpu/simplify/LinalgRule.h"
-#include "tenon/transform_ops/cpu/simplify/ScalarProgram.h"
+#include "tenon/transform_ops/cpu/simplify/ConstantReader.h"
 
 namespace tenon::cpu {
 
@@ -18,8 +18,8 @@ public:
   };
   /// Where each point of the loops finds its element of one operand.
   struct Source {
-    /// Null if the body does not read the operand.
-    mlir::TypedAttr constant;
+    /// Nothing if the body does not read the operand.
+    std::optional<ConstantReader> constant;
     int64_t offset = 0;
     llvm::SmallVector<int64_t> strides;
   };

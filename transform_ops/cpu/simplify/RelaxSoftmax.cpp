@@ -3,6 +3,8 @@
 #include "mlir/IR/Matchers.h"
 #include "tenon/transform_ops/cpu/nest/Combiner.h"
 #include "tenon/transform_ops/cpu/nest/Replacement.h"
+#include "tenon/transform_ops/cpu/simplify/ConstantReader.h"
+#include "tenon/transform_ops/cpu/simplify/FactorSum.h"
 
 using namespace mlir;
 
@@ -128,10 +130,8 @@ bool Tracer::isRowOf(const Access &terms, const Access &element,
 }
 
 static std::optional<APFloat> findStart(Operation *combining) {
-  Value start = combining->getParentOp()->getOperands().back();
-  for (int step = 0; step < maxSteps && isView(start.getDefiningOp()); ++step)
-    start = start.getDefiningOp()->getOperand(0);
-  APFloat number(0.0);
+  Value start = findViewed(combining->getParentOp()->getOperands().back());
+APFloat number(0.0);
   return matchPattern(start, m_ConstantFloat(&number)) ? std::optional(number)
                                                        : std::nullopt;
 }
@@ -198,12 +198,15 @@ static void findNormalization(RelaxSoftmax::Plan &plan, bool reciprocal) {
   tracer.isPrivate = true;
   Scalar divisor{scaling->getOperand(scaling->getOperand(0) == numerator),
                  loops};
-  if (!divides) {
+  Operation *reciprocals = nullptr;
+ if (!divides) {
     divisor = tracer.findDefinition(divisor);
     auto inverse = divisor.value.getDefiningOp<arith::DivFOp>();
     if (!inverse || !asRegular(inverse->getParentOp()))
       return;
     divisor.value = inverse.getRhs();
+    if (inverse->getParentOp() != last && isa<linalg::YieldOp>(*inverse->user_begin()) && matchPattern(inverse.getLhs(), m_OneFloat()))
+      reciprocals = inverse->getParentOp();
   }
   Operation *adding = nullptr, *maximum = nullptr;
   Access terms =
@@ -227,7 +230,10 @@ static void findNormalization(RelaxSoftmax::Plan &plan, bool reciprocal) {
     return;
   plan.maximum = isa<arith::MaximumFOp>(maximum) ? maximum : nullptr;
   // The sum is then at least 1, and its reciprocal a normal number.
-  if (reciprocal && divides && zero && zero->isZero() &&
+  if (!zero || !zero->isZero())
+ return;
+ plan.reciprocals = reciprocals;
+ if (reciprocal && divides &&
       numerator.getType().getIntOrFloatBitWidth() >= 32) {
     plan.division = scaling;
     plan.sum = cast<linalg::LinalgOp>(adding->getParentOp());
@@ -260,6 +266,11 @@ void RelaxSoftmax::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
     rewriter.replaceOpWithNewOp<arith::MaxNumFOp>(plan.maximum,
                                                   plan.maximum->getOperands());
   }
+  auto markScale = [&](Operation *op) {
+    rewriter.modifyOpInPlace(op, [&] { op->setDiscardableAttr(softmaxScaleName, rewriter.getUnitAttr()); });
+  };
+  if (plan.reciprocals)
+    markScale(plan.reciprocals);
   if (!plan.division)
     return;
   rewriter.setInsertionPoint(plan.division);
@@ -270,7 +281,8 @@ void RelaxSoftmax::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
   IndexSpace space(rewriter.getContext());
   auto inverse = linalg::ReciprocalOp::create(
       rewriter, sum.getLoc(), sum, createEmptyLike(rewriter, sum, space));
-  rewriter.replaceUsesWithIf(sum, inverse.getResult(0), [&](OpOperand &use) {
+  markScale(inverse);
+ rewriter.replaceUsesWithIf(sum, inverse.getResult(0), [&](OpOperand &use) {
     return use.getOwner() != inverse && !isa<tensor::DimOp>(use.getOwner());
   });
 }

@@ -1,4 +1,5 @@
 #include "tenon/transform_ops/cpu/Rooms.h"
+#include "tenon/transform_ops/cpu/simplify/FactorSum.h"
 #include "tenon/transform_ops/cpu/simplify/FoldConstants.h"
 #include "tenon/transform_ops/cpu/simplify/Operands.h"
 #include "tenon/transform_ops/cpu/simplify/RelaxSoftmax.h"

@@ -282,4 +282,38 @@ defm ResolveSize : Tenon_Rewrite<"resolve_size", "resolve the size",
   }],
   erasesTarget = true>;
 
+defm FactorSum : Tenon_Rewrite<"factor_sum", "factor the sum",
+    "Takes a factor that all terms of a contraction share out of the sum", [{
+    One input of the contraction is a product, of which one side is the same for all the terms of
+    a sum: the scale of a quantized channel, or the reciprocal that ends a softmax. Each result is
+    then multiplied once, in place of each term. This changes the rounding.
+
+    ```mlir before
+    !x = tensor<2x4xf32>
+    func.func @f(%x: !x, %w: tensor<4x4xf32>) -> !x {
+      %zero = arith.constant dense<0.0> : !x
+      %scales = arith.constant dense<[0.5, 2.0]> : tensor<2xf32>
+      %0 = linalg.elementwise kind = #linalg.elementwise_kind<mul> indexing_maps = [affine_map<(i, j) -> (i, j)>,
+          affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>] ins(%x, %scales : !x, tensor<2xf32>) outs(%x : !x) -> !x
+      %1 = linalg.matmul ins(%0, %w : !x, tensor<4x4xf32>) outs(%zero : !x) -> !x
+      return %1 : !x
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.factor_sum %root {within, reassociate} : !any
+    ```
+
+    ```mlir after
+    AFTER
+    ```
+
+    So that NaNs and infinities stay where they were, it refuses a factor that is neither a constant
+    of at most 65,536 in size, nor marked `tenon.softmax_scale` by `relax_softmax`. It also refuses a
+    sum that does not start from zero or is narrower than f32, and a product that another op reads.
+  }],
+  erasesTarget = false,
+  options = (ins Tenon_Flag<"Allows the change of rounding, as a `fastmath` flag on the sum also does.">:$reassociate),
+  produced = [Tenon_Handle<"scaled", "The op that multiplies the sums.">]>;
+
 } // let cppNamespace

@@ -306,8 +306,26 @@ Carried BlockBuilder::buildMember(const Member &member, ArrayRef<Access> inputs,
   return results;
 }
 
-Carried
-BlockBuilder::accumulate(const Member &member, SmallVector<Access> inits,
+Carried BlockBuilder::buildMember(const Member &member) {
+  SmallVector<Access> inputs = readInputs(member);
+  Indices variables = getTileVariables(member, 0);
+  for (AffineExpr &variable : variables)
+    variable = getLocal(variable);
+  for (const Member &producer : nest.members) {
+    Access tile{tiles.lookup(producer.op->getResult(0)), variables};
+    // Members are built from the last to the first.
+    bool isLastReader = llvm::all_of(producer.readers, [&](OpOperand *reader) {
+      return reader && nest.find(reader->getOwner()) >= &member;
+    });
+    if (tile.tensor && isLastReader && !member.reduces() && member.op->getNumResults() == 1 &&
+        getElementTypeOrSelf(tile.tensor) == getElementTypeOrSelf(member.op->getResult(0)) &&
+        llvm::is_contained(inputs, tile))
+      return buildMember(member, inputs, tile);
+  }
+  return buildMember(member, inputs, createInits(member));
+}
+
+Carried BlockBuilder::accumulate(const Member &member, SmallVector<Access> inits,
                          int64_t step, AffineExpr count,
                          function_ref<Carried(ArrayRef<Access>)> buildPiece) {
   AffineExpr variable = member.getReductionLoops().front();

@@ -46,10 +46,8 @@ public:
   /// Later members read what this returns.
   Carried buildMember(const Member &member, llvm::ArrayRef<Access> inputs,
                       llvm::ArrayRef<Access> inits);
-  Carried buildMember(const Member &member) {
-    llvm::SmallVector<Access> inputs = readInputs(member);
-    return buildMember(member, inputs, createInits(member));
-  }
+  /// The same for a producer, which overwrites a tile that it is the last to read.
+ Carried buildMember(const Member &member);
   /// Runs `count` pieces of the first reduction loop, with `buildPiece`.
   Carried
   accumulate(const Member &member, llvm::SmallVector<Access> inits,

@@ -59,7 +59,8 @@ constexpr int64_t sweptDepth = 8;
 constexpr int64_t collidingStride = 2048;
 /// The run of each row that a wide block copies.
 constexpr int64_t wideRunBytes = 1024;
-constexpr int64_t maxResidentRows = 64;
+/// A piece of a resident weight stays in L1 with the rows that read it.
+constexpr int64_t maxResidentRows = 64, residentDepth = 64;
 /// More rows repay the transposing of a weight.
 constexpr int64_t maxDottedRows = 3;
 
@@ -261,7 +262,7 @@ static CacheBlock chooseBlock(const Shape &shape, const RegisterTile &tile,
     return {shape.rows, columns, sweptDepth};
   }
   if (use == WeightUse::Resident)
-    return {0, shape.columns, getenv("DEPTH") ? atoi(getenv("DEPTH")) : 128};
+    return {0, shape.columns, residentDepth};
   if (use == WeightUse::Dotted)
     return {0,
             shape.isSerial

@@ -143,7 +143,7 @@ void LoopOfBlocks::buildInDepths(const Member &member) {
   auto buildPiece = [&](ArrayRef<Access> sums) {
     return buildContraction(member, sums);
   };
-  if (!isa<AffineConstantExpr>(total) || (serial && member.op == nest.root)) {
+  if (!isa<AffineConstantExpr>(total) || serial) {
     block.accumulate(member, block.createInits(member), step, count,
                      buildPiece);
     return;
