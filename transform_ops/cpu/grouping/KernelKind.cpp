@@ -19,8 +19,6 @@ constexpr size_t maxElementwiseOps = 32;
 static StringRef acceptBesideOneAnchor(const Nest &nest, const Member &member) {
   if (StringRef reason = acceptInRegisters(nest, member); !reason.empty())
     return reason;
-  if (!countTerms(nest, member))
-    return "it has no terms";
   if (!member.reduces() && nest.members.size() >= maxElementwiseOps)
     return "the kernel has as many ops as it may";
   bool isLong = countTerms(nest, member) > maxShortDepth;

@@ -106,7 +106,8 @@ static Sizes chooseForRows(const Nest &nest, const Processor &processor) {
     if (nest.isCut(axis))
       sizes[last = axis] = 1;
   int64_t rowBytes = countOwnSteps(nest) * 4;
-  int64_t fitting = llvm::bit_floor<uint64_t>(processor.l1Bytes / 16 / rowBytes);
+  int64_t fitting =
+      llvm::bit_floor<uint64_t>(processor.l1Bytes / 16 / rowBytes);
   bool runsAlongRows =
       last == nest.getColumnAxis() && nest.cut.size() < nest.axes.size();
   if (last)

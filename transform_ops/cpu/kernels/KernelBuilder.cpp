@@ -1,5 +1,7 @@
 // The loops over a nest's result, and each register tile in them.
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/transform_ops/cpu/kernels/ReductionBuilder.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
 #include "tenon/transform_ops/cpu/nest/Replacement.h"
@@ -38,6 +40,8 @@ private:
   ElementBuilder elements;
   LoopBuilder loops;
   Carried destinations;
+  /// Whether the kernel writes to the whole buffer that its destination is in.
+  bool isInScratch = false;
   DenseMap<AffineExpr, LoopBuilder::Span> spans;
 };
 
@@ -128,8 +132,8 @@ Carried KernelBuilder::buildTile(Carried tensors) {
           at.lanes));
     for (auto [value, tensor, place] :
          llvm::zip(values, tensors, elements.overwritten))
-      tensor =
-          elements.mover.store(value, {tensor, place.first.indices}, at.lanes);
+      tensor = elements.mover.store(value, {tensor, place.first.indices},
+                                    at.lanes, isInScratch);
   }
   return tensors;
 }
@@ -169,6 +173,17 @@ Carried KernelBuilder::buildAxes(ArrayRef<AffineExpr> axes, Carried tensors) {
       });
 }
 
+/// Whether the slice is the start of a buffer whose other elements are unused.
+static bool startsScratch(tensor::ExtractSliceOp slice) {
+  return slice && slice.hasZeroOffset() && slice.hasUnitStride() &&
+         slice.getDroppedDims().none() && slice.getSource().hasOneUse() &&
+         slice.getSourceType().getRank() &&
+         slice.getSourceType().getShape().back() > 0 &&
+         isa_and_present<tensor::EmptyOp, scf::ForOp, scf::IndexSwitchOp,
+                         vector::TransferWriteOp>(
+             slice.getSource().getDefiningOp());
+}
+
 Carried KernelBuilder::build() {
   destinations = createDestinations(elements.rewriter, nest);
   Indices axes = nest.getLongAxes();
@@ -180,7 +195,16 @@ Carried KernelBuilder::build() {
     if (axis)
       axes.push_back(axis);
   }
-  return buildAxes(axes, destinations);
+  // In the buffer itself strides are static, and vectors can be whole.
+  auto slice = destinations[0].getDefiningOp<tensor::ExtractSliceOp>();
+  isInScratch = destinations.size() == 1 && startsScratch(slice) &&
+                !plan.reads.findCrossing(plan.columnAxis, space);
+  if (!isInScratch)
+    return buildAxes(axes, destinations);
+  Value buffer = buildAxes(axes, {slice.getSource()})[0];
+  return {tensor::ExtractSliceOp::create(
+      elements.rewriter, elements.location, slice.getType(), buffer,
+      slice.getMixedOffsets(), slice.getMixedSizes(), slice.getMixedStrides())};
 }
 
 SmallVector<Value> buildKernel(RewriterBase &rewriter, const KernelPlan &plan,

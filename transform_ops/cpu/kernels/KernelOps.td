@@ -95,8 +95,8 @@ defm VectorizeContraction : Tenon_Rewrite<"vectorize_contraction", "vectorize",
       %init = vector.transfer_read %y[%c0, %c0], %zero {in_bounds = [true]} : tensor<1x8xf32>, vector<8xf32>
       %sums = scf.for %k = %c0 to %c4 step %c1 iter_args(%c = %init) -> (vector<8xf32>) {
         %element = tensor.extract %x[%c0, %k] : tensor<1x4xf32>
-        %a = vector.broadcast %element : f32 to vector<8xf32>
         %b = vector.transfer_read %w[%k, %c0], %zero {in_bounds = [true]} : tensor<4x8xf32>, vector<8xf32>
+        %a = vector.broadcast %element : f32 to vector<8xf32>
         %product = arith.mulf %a, %b : vector<8xf32>
         %sum = arith.addf %c, %product : vector<8xf32>
         scf.yield %sum : vector<8xf32>

@@ -97,10 +97,11 @@ static RegisterTile chooseTile(const KernelPlan &plan) {
     return findMotion(load.access, plan.columnAxis, 2, nest.space) ==
            Motion::Strided;
   });
-    // The steps of one wide vector are interleaved, and those of several vectors
+  // The steps of one wide vector are interleaved, and those of several vectors
   // are not, which leaves a processor too little to overlap.
   if (isLong && !gathers && !reduces) {
-    lanes = std::clamp<int64_t>(llvm::bit_floor<uint64_t>(columns), lanes, std::min(4 * lanes, RegisterTile::maxVectors));
+    lanes = std::clamp<int64_t>(llvm::bit_floor<uint64_t>(columns), lanes,
+                                std::min(4 * lanes, RegisterTile::maxVectors));
     return {1, lanes, lanes};
   }
   int64_t wanted = gathers ? 1 : reduces ? sumsInFlight : 4;

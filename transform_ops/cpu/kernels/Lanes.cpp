@@ -43,6 +43,16 @@ bool LaneMover::isContiguous(const Access &access, const Lanes &lanes) const {
          !dependsOn(ArrayRef(access.indices).drop_back(), lanes.variable);
 }
 
+/// Whether the lanes that are not active are inside the tensor too, as they are
+/// in a padded panel.
+bool LaneMover::hasRoom(const Access &access, const Lanes &lanes) const {
+  AffineExpr start = lanes.pick(access.indices.back(), 0, space)[0];
+  int64_t size = cast<ShapedType>(access.tensor.getType()).getShape().back();
+  return size > 0 && (space.getRange(start).max + lanes.width <= size ||
+                      (size % lanes.width == 0 &&
+                       space.getDivisor(start) % lanes.width == 0));
+}
+
 bool LaneMover::canTranspose(const Access &access, const Lanes &lanes) const {
   return lanes.width >= 4 && llvm::isPowerOf2_64(lanes.width) &&
          dependsOn(access.indices, lanes.variable) &&
@@ -98,11 +108,8 @@ Value LaneMover::load(const Access &access, const Lanes &lanes) {
   if (!isContiguous(access, lanes))
     return assemble(lanes, loadLane);
   Indices start = lanes.pick(access.indices, 0, space);
-  // A padded panel has room for the lanes that are not active.
-  int64_t size = cast<ShapedType>(access.tensor.getType()).getShape().back();
-  bool hasRoom = space.getRange(start.back()).max + lanes.width <= size;
   return loadVector(access.tensor, start, lanes.width,
-                    hasRoom ? nullptr : lanes.mask);
+                    hasRoom(access, lanes) ? nullptr : lanes.mask);
 }
 
 std::array<Value, 4> LaneMover::loadTransposed(const Access &access,
@@ -142,7 +149,8 @@ std::array<Value, 4> LaneMover::loadTransposed(const Access &access,
   return columns;
 }
 
-Value LaneMover::store(Value value, const Access &access, const Lanes &lanes) {
+Value LaneMover::store(Value value, const Access &access, const Lanes &lanes,
+                       bool mayOverrun) {
   Value tensor = access.tensor;
   int64_t count = getStatic(lanes.active);
   if (lanes.width == 1 || !isContiguous(access, lanes)) {
@@ -155,6 +163,8 @@ Value LaneMover::store(Value value, const Access &access, const Lanes &lanes) {
     return tensor;
   }
   // Masked stores are slow on some processors.
+  if (mayOverrun && hasRoom(access, lanes))
+    count = lanes.width;
   if (count > 0 && count < lanes.width)
     value = vector::ExtractStridedSliceOp::create(builder, location, value, 0,
                                                   count, 1);

@@ -49,9 +49,11 @@ public:
   /// The vectors at `access` and at the next three values of its last index.
   std::array<mlir::Value, 4> loadTransposed(const Access &access,
                                             const Lanes &lanes);
-  /// Returns the new tensor.
-  mlir::Value store(mlir::Value value, const Access &access,
-                    const Lanes &lanes);
+  /// Returns the new tensor. With `mayOverrun`, nothing reads the elements
+  /// after
+  /// the last active lane.
+  mlir::Value store(mlir::Value value, const Access &access, const Lanes &lanes,
+                    bool mayOverrun);
   mlir::Value extractLane(mlir::Value value, int64_t lane, const Lanes &lanes);
   /// A vector of what `buildLane` gives for each lane.
   mlir::Value assemble(const Lanes &lanes,
@@ -59,6 +61,7 @@ public:
 
 private:
   bool isContiguous(const Access &access, const Lanes &lanes) const;
+  bool hasRoom(const Access &access, const Lanes &lanes) const;
   llvm::SmallVector<mlir::Value> buildIndices(const Indices &indices);
   mlir::Value loadVector(mlir::Value tensor, const Indices &start,
                          int64_t width, mlir::Value mask);

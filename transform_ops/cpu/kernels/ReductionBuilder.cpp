@@ -142,7 +142,8 @@ void ReductionBuilder::chooseOrder() {
   while (ways < maxWays && 2 * ways * sums <= sumsInFlight &&
          8 * ways * termLanes <= terms)
     ways *= 2;
-  if (isAcross || ways > 1 || isa<arith::MaxNumFOp, arith::MinNumFOp>(found->op))
+  if (isAcross || ways > 1 ||
+      isa<arith::MaxNumFOp, arith::MinNumFOp>(found->op))
     combiner = *found;
 }
 

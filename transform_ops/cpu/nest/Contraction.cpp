@@ -102,7 +102,16 @@ static std::optional<Weight> findWeight(const Contraction &contraction,
   Indices terms = member.getReductionLoops();
   for (OpOperand *input : member.op.getDpsInputOperands()) {
     Weight weight{input};
-    bool isPanel = false, isShared = true;
+    // A block slices the operand as it is after fills, broadcasts and
+    // transposes.
+    Access sliced = accessOperand(*input, member.loops, contraction.nest.space);
+    for (int view = 0;
+         view < maxReshapes &&
+         isa_and_present<linalg::LinalgOp>(sliced.getProducer()) &&
+         isView(sliced.getProducer());
+         ++view)
+      sliced = stepThroughView(sliced, contraction.nest.space);
+    bool isPanel = false, isShared = !dependsOn(sliced.indices, rows);
     for (const Reads::Load *load : contraction.reads.getLoads(input)) {
       const Indices &indices = load->access.indices;
       isShared &= !dependsOn(indices, rows);

@@ -285,6 +285,9 @@ StringRef Grower::tryToAdd(Operation *op, ArrayRef<Demand> demands) {
   if (StringRef reason = bindLoops(member, demands); !reason.empty())
     return reason;
   addOwnLoops(member, nest.space);
+  for (unsigned loop : llvm::seq(member.op.getNumLoops()))
+    if (getStatic(nest.space.getLoopSize(member.op, loop)) == 0)
+      return "a loop has no steps";
   if (StringRef reason = filter(nest, member); !reason.empty())
     return reason;
   nest.members.push_back(member);

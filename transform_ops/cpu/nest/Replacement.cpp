@@ -104,6 +104,8 @@ static void prune(RewriterBase &rewriter, Operation *first,
     if (countReads(op, 1) ||
         !(llvm::is_contained(replaced, op) || wouldOpBeTriviallyDead(op)))
       continue;
+    for (Operation *query : op->getUsers())
+      unused.remove(query);
     answerSizeQueries(rewriter, op);
     if (!op->use_empty())
       continue;

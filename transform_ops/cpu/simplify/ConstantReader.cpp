@@ -17,7 +17,9 @@ Value findViewed(Value value) {
 
 int64_t getElementBytes(Type type) {
   Type element = getElementTypeOrSelf(type);
-  return element.isIndex() ? 8 : llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
+  return element.isIndex()
+             ? 8
+             : llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
 }
 
 std::optional<ConstantReader> ConstantReader::find(Value value) {
@@ -30,8 +32,9 @@ std::optional<ConstantReader> ConstantReader::find(Value value) {
   if (auto splat = dyn_cast<SplatElementsAttr>(constant))
     constant = splat.getSplatValue<TypedAttr>();
   if (isa<FloatAttr, IntegerAttr>(constant)) {
-    APInt bits = isa<FloatAttr>(constant) ? cast<FloatAttr>(constant).getValue().bitcastToAPInt()
-                                          : cast<IntegerAttr>(constant).getValue();
+    APInt bits = isa<FloatAttr>(constant)
+                     ? cast<FloatAttr>(constant).getValue().bitcastToAPInt()
+                     : cast<IntegerAttr>(constant).getValue();
     reader.single = fromBits(bits.getZExtValue(), reader.element);
     return reader;
   }

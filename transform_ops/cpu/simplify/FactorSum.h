@@ -16,12 +16,13 @@ public:
   using LinalgRule::LinalgRule;
 
   struct Options {
- bool reassociate = false;
- void read(OptionReader &reader) { reader.read("reassociate", reassociate); }
-};
- struct Plan {
+    bool reassociate = false;
+    void read(OptionReader &reader) { reader.read("reassociate", reassociate); }
+  };
+  struct Plan {
     mlir::linalg::LinalgOp contraction;
-    /// The last op in the body of an input's producer, and its operand that stays.
+    /// The last op in the body of an input's producer, and its operand that
+    /// stays.
     mlir::Operation *product;
     mlir::Value kept;
     /// The factors, and the one for each element of the result.

@@ -7,7 +7,6 @@ using namespace mlir;
 
 namespace tenon::cpu {
 
-
 /// A result this small may be larger than what it is computed from.
 constexpr int64_t smallBytes = 64 << 10;
 constexpr size_t resourceAlignment = 64;
@@ -21,7 +20,8 @@ static bool isNeeded(OpOperand &operand) {
 bool FoldConstants::isCandidate(Operation *op, const Options &options) {
   return LinalgRule::isCandidate(op, options) && !isView(op) &&
          llvm::all_of(op->getOpOperands(), [](OpOperand &operand) {
-           return !isNeeded(operand) || findViewed(operand.get()).getDefiningOp<arith::ConstantOp>();
+           return !isNeeded(operand) ||
+                  findViewed(operand.get()).getDefiningOp<arith::ConstantOp>();
          });
 }
 
@@ -36,9 +36,12 @@ findSource(OpOperand &operand, const Indices &loops, IndexSpace &space) {
     access = stepThroughView(access, space);
   AffineExpr position = space.constant(0);
   if (source.constant->size() != 1)
-    for (auto [index, size] : llvm::zip(access.indices, cast<ShapedType>(access.tensor.getType()).getShape()))
+    for (auto [index, size] :
+         llvm::zip(access.indices,
+                   cast<ShapedType>(access.tensor.getType()).getShape()))
       position = space.simplify(position * size + index);
-  if (auto [min, max] = space.getRange(position); min < 0 || max >= source.constant->size())
+  if (auto [min, max] = space.getRange(position);
+      min < 0 || max >= source.constant->size())
     return refuse("a constant may be read out of its bounds");
   Substitution origin;
   for (AffineExpr loop : loops) {
@@ -87,8 +90,10 @@ Verdict<FoldConstants::Plan> FoldConstants::analyze(Operation *target,
     if (source.isRefused())
       return source.takeRefusal();
     if (source->constant)
- storedBytes = std::max(storedBytes, source->constant->size() * getElementBytes(operand.get().getType()));
-plan.sources.push_back(std::move(*source));
+      storedBytes =
+          std::max(storedBytes, source->constant->size() *
+                                    getElementBytes(operand.get().getType()));
+    plan.sources.push_back(std::move(*source));
   }
   auto type = cast<ShapedType>(op->getResult(0).getType());
   if (type.getNumElements() * getElementBytes(type) > storedBytes)
@@ -108,11 +113,11 @@ static TypedAttr evaluate(FoldConstants::Plan &plan) {
   int64_t bytes = getElementBytes(type);
   AsmResourceBlob blob = HeapAsmResourceBlob::allocate(
       type.getNumElements() * bytes, resourceAlignment);
-  
+
   SmallVector<int64_t> places, sizes = plan.op.getStaticLoopRanges();
   for (const FoldConstants::Source &source : plan.sources)
- places.push_back(source.offset);
-auto move = [&](unsigned loop, int64_t steps) {
+    places.push_back(source.offset);
+  auto move = [&](unsigned loop, int64_t steps) {
     plan.program.loop(loop) += steps;
     for (auto [place, source] : llvm::zip(places, plan.sources))
       place += source.constant ? steps * source.strides[loop] : 0;

@@ -3,8 +3,8 @@
 #ifndef TENON_TRANSFORM_OPS_CPU_SIMPLIFY_FOLDCONSTANTS_H
 #define TENON_TRANSFORM_OPS_CPU_SIMPLIFY_FOLDCONSTANTS_H
 
-#include "tenon/transform_ops/cpu/simplify/LinalgRule.h"
 #include "tenon/transform_ops/cpu/simplify/ConstantReader.h"
+#include "tenon/transform_ops/cpu/simplify/LinalgRule.h"
 
 namespace tenon::cpu {
 

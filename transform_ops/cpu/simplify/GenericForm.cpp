@@ -103,7 +103,8 @@ static void cancelCollapses(RewriterBase &rewriter,
           !llvm::is_contained(undo.getType().getShape(), 0))))
       rewriter.replaceOp(undo, expanded.getSrc());
   }
-  prune(rewriter, expanded);
+  if (expanded->use_empty())
+    rewriter.eraseOp(expanded);
 }
 
 linalg::GenericOp GenericForm::replace(RewriterBase &rewriter) {

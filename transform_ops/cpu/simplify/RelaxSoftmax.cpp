@@ -131,7 +131,7 @@ bool Tracer::isRowOf(const Access &terms, const Access &element,
 
 static std::optional<APFloat> findStart(Operation *combining) {
   Value start = findViewed(combining->getParentOp()->getOperands().back());
-APFloat number(0.0);
+  APFloat number(0.0);
   return matchPattern(start, m_ConstantFloat(&number)) ? std::optional(number)
                                                        : std::nullopt;
 }
@@ -199,13 +199,15 @@ static void findNormalization(RelaxSoftmax::Plan &plan, bool reciprocal) {
   Scalar divisor{scaling->getOperand(scaling->getOperand(0) == numerator),
                  loops};
   Operation *reciprocals = nullptr;
- if (!divides) {
+  if (!divides) {
     divisor = tracer.findDefinition(divisor);
     auto inverse = divisor.value.getDefiningOp<arith::DivFOp>();
     if (!inverse || !asRegular(inverse->getParentOp()))
       return;
     divisor.value = inverse.getRhs();
-    if (inverse->getParentOp() != last && isa<linalg::YieldOp>(*inverse->user_begin()) && matchPattern(inverse.getLhs(), m_OneFloat()))
+    if (inverse->getParentOp() != last &&
+        isa<linalg::YieldOp>(*inverse->user_begin()) &&
+        matchPattern(inverse.getLhs(), m_OneFloat()))
       reciprocals = inverse->getParentOp();
   }
   Operation *adding = nullptr, *maximum = nullptr;
@@ -231,9 +233,9 @@ static void findNormalization(RelaxSoftmax::Plan &plan, bool reciprocal) {
   plan.maximum = isa<arith::MaximumFOp>(maximum) ? maximum : nullptr;
   // The sum is then at least 1, and its reciprocal a normal number.
   if (!zero || !zero->isZero())
- return;
- plan.reciprocals = reciprocals;
- if (reciprocal && divides &&
+    return;
+  plan.reciprocals = reciprocals;
+  if (reciprocal && divides &&
       numerator.getType().getIntOrFloatBitWidth() >= 32) {
     plan.division = scaling;
     plan.sum = cast<linalg::LinalgOp>(adding->getParentOp());
@@ -267,7 +269,9 @@ void RelaxSoftmax::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
                                                   plan.maximum->getOperands());
   }
   auto markScale = [&](Operation *op) {
-    rewriter.modifyOpInPlace(op, [&] { op->setDiscardableAttr(softmaxScaleName, rewriter.getUnitAttr()); });
+    rewriter.modifyOpInPlace(op, [&] {
+      op->setDiscardableAttr(softmaxScaleName, rewriter.getUnitAttr());
+    });
   };
   if (plan.reciprocals)
     markScale(plan.reciprocals);
@@ -282,7 +286,7 @@ void RelaxSoftmax::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
   auto inverse = linalg::ReciprocalOp::create(
       rewriter, sum.getLoc(), sum, createEmptyLike(rewriter, sum, space));
   markScale(inverse);
- rewriter.replaceUsesWithIf(sum, inverse.getResult(0), [&](OpOperand &use) {
+  rewriter.replaceUsesWithIf(sum, inverse.getResult(0), [&](OpOperand &use) {
     return use.getOwner() != inverse && !isa<tensor::DimOp>(use.getOwner());
   });
 }

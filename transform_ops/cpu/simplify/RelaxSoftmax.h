@@ -23,8 +23,8 @@ public:
     /// The division, and its divisor, if it becomes a product.
     mlir::Operation *division = nullptr;
     mlir::linalg::LinalgOp sum = nullptr;
- /// The op that takes the reciprocals of the sums, if there is one already.
- mlir::Operation *reciprocals = nullptr;
+    /// The op that takes the reciprocals of the sums, if there is one already.
+    mlir::Operation *reciprocals = nullptr;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &options) {

@@ -68,6 +68,10 @@ Access BlockBuilder::slice(const Access &access, bool always) {
     AffineExpr offset = space.substitute(index, first);
     offsets.push_back(offset);
     sizes.push_back(space.substitute(index - offset + 1, last));
+    // A window over no steps at all would have a negative size.
+    if (!first.empty() && !isa<AffineDimExpr>(space.simplify(index - offset)))
+      sizes.back() =
+          space.buildMax(rewriter, location, sizes.back(), space.constant(0));
     isWhole &= !first.empty() && getStatic(offset) == 0 &&
                sizes.back() == space.getSize(access.tensor, dimension);
     if (!first.empty()) {
@@ -110,6 +114,20 @@ tensor::ExtractSliceOp BlockBuilder::addDestination(Value tensor, Value old) {
   return sliced.tensor.getDefiningOp<tensor::ExtractSliceOp>();
 }
 
+/// The others are read by the root alone, as it is laid out.
+static bool feedsReduction(const Nest &nest, const Member &member) {
+  SmallPtrSet<Operation *, 8> reached{member.op};
+  for (const Member &producer : llvm::reverse(nest.members))
+    for (OpOperand *reader : reached.contains(producer.op)
+                                 ? ArrayRef(producer.readers)
+                                 : ArrayRef<OpOperand *>()) {
+      if (reader && nest.find(reader->getOwner())->reduces())
+        return true;
+      reached.insert(reader ? reader->getOwner() : nullptr);
+    }
+  return false;
+}
+
 Indices BlockBuilder::getTileVariables(const Member &member,
                                        unsigned result) const {
   Indices variables = getVariables(member.accessResult(result, space).indices);
@@ -117,7 +135,7 @@ Indices BlockBuilder::getTileVariables(const Member &member,
     return isa<AffineConstantExpr>(getLocal(variable));
   });
   if (AffineExpr *last = llvm::find(variables, innermost);
-      last != variables.end())
+      last != variables.end() && feedsReduction(nest, member))
     std::rotate(last, last + 1, variables.end());
   return variables;
 }
@@ -317,15 +335,18 @@ Carried BlockBuilder::buildMember(const Member &member) {
     bool isLastReader = llvm::all_of(producer.readers, [&](OpOperand *reader) {
       return reader && nest.find(reader->getOwner()) >= &member;
     });
-    if (tile.tensor && isLastReader && !member.reduces() && member.op->getNumResults() == 1 &&
-        getElementTypeOrSelf(tile.tensor) == getElementTypeOrSelf(member.op->getResult(0)) &&
+    if (tile.tensor && isLastReader && !member.reduces() &&
+        member.op->getNumResults() == 1 &&
+        getElementTypeOrSelf(tile.tensor) ==
+            getElementTypeOrSelf(member.op->getResult(0)) &&
         llvm::is_contained(inputs, tile))
       return buildMember(member, inputs, tile);
   }
   return buildMember(member, inputs, createInits(member));
 }
 
-Carried BlockBuilder::accumulate(const Member &member, SmallVector<Access> inits,
+Carried
+BlockBuilder::accumulate(const Member &member, SmallVector<Access> inits,
                          int64_t step, AffineExpr count,
                          function_ref<Carried(ArrayRef<Access>)> buildPiece) {
   AffineExpr variable = member.getReductionLoops().front();

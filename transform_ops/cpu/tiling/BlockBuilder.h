@@ -32,6 +32,11 @@ public:
   mlir::tensor::ExtractSliceOp addDestination(mlir::Value tensor,
                                               mlir::Value old);
 
+  /// The same, for a tile that is the whole result.
+  void useDestination(mlir::Value tensor) {
+    destinations.push_back({tensor, {tensor, nest.axes}});
+  }
+
   Access read(Access access);
   /// For indices that are in terms of the tile's variables already. Unless
   /// `always`, a whole tensor is returned as it is.
@@ -46,8 +51,9 @@ public:
   /// Later members read what this returns.
   Carried buildMember(const Member &member, llvm::ArrayRef<Access> inputs,
                       llvm::ArrayRef<Access> inits);
-  /// The same for a producer, which overwrites a tile that it is the last to read.
- Carried buildMember(const Member &member);
+  /// The same for a producer, which overwrites a tile that it is the last to
+  /// read.
+  Carried buildMember(const Member &member);
   /// Runs `count` pieces of the first reduction loop, with `buildPiece`.
   Carried
   accumulate(const Member &member, llvm::SmallVector<Access> inits,

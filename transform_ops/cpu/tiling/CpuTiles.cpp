@@ -59,8 +59,7 @@ constexpr int64_t sweptDepth = 8;
 constexpr int64_t collidingStride = 2048;
 /// The run of each row that a wide block copies.
 constexpr int64_t wideRunBytes = 1024;
-/// A piece of a resident weight stays in L1 with the rows that read it.
-constexpr int64_t maxResidentRows = 64, residentDepth = 64;
+constexpr int64_t maxResidentRows = 64;
 /// More rows repay the transposing of a weight.
 constexpr int64_t maxDottedRows = 3;
 
@@ -261,8 +260,13 @@ static CacheBlock chooseBlock(const Shape &shape, const RegisterTile &tile,
     int64_t columns = splitInPairs(shape.columns, fitting);
     return {shape.rows, columns, sweptDepth};
   }
+  // A piece of the weight stays in L1, with the rows that read it.
   if (use == WeightUse::Resident)
-    return {0, shape.columns, residentDepth};
+    return {0, shape.columns,
+            std::max<int64_t>(
+                llvm::bit_floor<uint64_t>(processor.l1Bytes / 2 /
+                                          (shape.columns * shape.weightBytes)),
+                32)};
   if (use == WeightUse::Dotted)
     return {0,
             shape.isSerial
@@ -293,8 +297,13 @@ static CacheBlock chooseBlock(const Shape &shape, const RegisterTile &tile,
   int64_t shared =
       llvm::divideCeil(shape.rows, llvm::divideCeil(wantedBlocks, otherBlocks));
   block.rows = std::min(rows, std::max(shared, minBlockRows));
-  if (shape.isSerial && block.depth >= shape.depth)
+  if (shape.isSerial && (!block.depth || block.depth >= shape.depth)) {
     block.rows = 0;
+    // A small weight is packed whole, and serves all the rows.
+    if (!shape.panelWidth &&
+        shape.columns * shape.depth * shape.weightBytes <= processor.l1Bytes)
+      block.columns = shape.columns;
+  }
   return block;
 }
 

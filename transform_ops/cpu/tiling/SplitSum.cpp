@@ -113,9 +113,11 @@ void SplitSum::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
       slice.getMixedSizes(), slice.getMixedStrides());
 
   rewriter.setInsertionPointAfter(loop);
+  auto partsType = cast<RankedTensorType>(parts.getType());
+  Value init = castTo(rewriter, root.op.getDpsInits()[0],
+                      partsType.clone(partsType.getShape().drop_front()));
   auto total = linalg::ReduceOp::create(
-      rewriter, location, loop.getResults(), root.op.getDpsInits(),
-      ArrayRef<int64_t>{0},
+      rewriter, location, loop.getResults(), init, ArrayRef<int64_t>{0},
       [&](OpBuilder &inner, Location at, ValueRange both) {
         linalg::YieldOp::create(
             inner, at,

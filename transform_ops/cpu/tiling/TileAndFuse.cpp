@@ -55,12 +55,8 @@ Verdict<TileAndFuse::Plan> TileAndFuse::analyze(Operation *target,
           "the order of the sum");
     }
   }
-  nest.grow(axes, [&](const Nest &, const Member &member) -> StringRef {
-    if (options.alone)
-      return "the script said so";
-    return llvm::is_contained(member.op.getStaticLoopRanges(), 0)
-               ? "a loop has no steps"
-               : "";
+  nest.grow(axes, [&](const Nest &, const Member &) -> StringRef {
+    return options.alone ? "the script said so" : "";
   });
   return plan;
 }

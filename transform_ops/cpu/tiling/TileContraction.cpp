@@ -113,13 +113,13 @@ Carried LoopOfBlocks::buildContraction(const Member &member,
     Access &weight =
         inputs[contraction.findWeight(member)->operand->getOperandNumber()];
     // In the order of their use: the terms, and then the columns.
-    Indices variables = getVariables(weight.indices),
-            order = member.getReductionLoops();
-    order.push_back(contraction.columnAxis);
-    for (AffineExpr &variable : order)
-      variable = block.getLocal(variable);
-    llvm::erase_if(order,
-                   [&](auto v) { return !llvm::is_contained(variables, v); });
+    Indices order = getVariables(weight.indices),
+            last = member.getReductionLoops();
+    last.push_back(contraction.columnAxis);
+    for (AffineExpr variable : last)
+      if (AffineExpr *found = llvm::find(order, block.getLocal(variable));
+          found != order.end())
+        std::rotate(found, found + 1, order.end());
     Type element = getElementTypeOrSelf(weight.tensor);
     weight = block.copy(
         weight,
@@ -172,17 +172,27 @@ Value LoopOfBlocks::build() {
     if (int64_t most = getMostSteps(nest, cut.axis);
         most > 0 && most <= getStatic(cut.step))
       cut = {cut.axis, space.getCount(cut.axis), space.constant(1)};
-  Operation *loop = buildTileLoops(rewriter, nest, cuts, serial, block, [&] {
+  auto buildMembers = [&] {
     for (const Member &member : llvm::reverse(nest.members)) {
       if (&member == &contraction.getDeepest() && blocks.block.depth)
         buildInDepths(member);
       else
         buildContraction(member, block.createInits(member));
     }
-  });
+  };
+  Type type = nest.root->getResult(0).getType();
+  if (serial && nest.getLongAxes().size() == nest.axes.size() &&
+      llvm::all_of(cuts, [&](const Cut &cut) {
+        return cut.step == space.getCount(cut.axis);
+      })) {
+    block.useDestination(createDestinations(rewriter, nest)[0]);
+    buildMembers();
+    return castTo(rewriter, block.finish()[0], type);
+  }
+  Operation *loop =
+      buildTileLoops(rewriter, nest, cuts, serial, block, buildMembers);
   produced.add(0, loop);
-  return castTo(rewriter, loop->getResult(0),
-                nest.root->getResult(0).getType());
+  return castTo(rewriter, loop->getResult(0), type);
 }
 
 static Value buildLoops(RewriterBase &rewriter,

@@ -68,7 +68,7 @@ defm TileAndFuse : Tenon_Rewrite<"tile_and_fuse", "tile",
       Tenon_Option<I64ArrayAttr, "The steps of each loop in one tile. Missing ones are 0.">:$sizes,
       Tenon_Flag<"Makes an `scf.forall`.">:$threads,
       Tenon_Flag<"Fuses no producer.">:$alone,
-      Tenon_Option<I64Attr, "A loop of the target that becomes the last dimension of each producer's buffer; -1 for none.">:$innermost),
+      Tenon_Option<I64Attr, "A loop of the target that becomes the last dimension of each buffer that a reduction reads; -1 for none.">:$innermost),
   produced = [Tenon_Handle<"loop", "The outermost loop.">,
               Tenon_Handle<"tiled", "The target, over one tile.">,
               Tenon_Handle<"fused", "The producers, over one tile.">]>;
@@ -306,7 +306,7 @@ defm TileContraction : Tenon_Rewrite<"tile_contraction", "tile",
 
     ```mlir script
     transform.tenon.tile_contraction %root {within, register_tile = [4, 16, 8]} : !any
-    transform.apply_patterns to %root { transform.apply_patterns.canonicalization } : !any
+    transform.apply_cse to %root : !any
     ```
 
     ```mlir after
@@ -348,7 +348,7 @@ defm TileContraction : Tenon_Rewrite<"tile_contraction", "tile",
       Tenon_Flag<"Makes `scf.for` loops, for a contraction that one thread runs.">:$serial,
       Tenon_Option<I64ArrayAttr, "The register tile for a dynamic number of rows that turns out small; all 0 for none.">:$few_rows_tile,
       Tenon_Option<I64ArrayAttr, "The block that goes with that tile. By default its rows are the tile's.">:$few_rows_block),
-  produced = [Tenon_Handle<"loop", "Each outermost loop.">,
+  produced = [Tenon_Handle<"loop", "Each outermost loop. With `serial`, one block needs none.">,
               Tenon_Handle<"contractions", "The contractions inside it.">,
               Tenon_Param<"register_tiles", "The register tile of each of those.">]>;
 
