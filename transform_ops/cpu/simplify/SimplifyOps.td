@@ -305,7 +305,24 @@ defm FactorSum : Tenon_Rewrite<"factor_sum", "factor the sum",
     ```
 
     ```mlir after
-    AFTER
+    #map = affine_map<(d0, d1) -> (d0, d1)>
+    #map1 = affine_map<(d0, d1) -> (d0)>
+    func.func @f(%arg0: tensor<2x4xf32>, %arg1: tensor<4x4xf32>) -> tensor<2x4xf32> {
+      %cst = arith.constant dense<0.000000e+00> : tensor<2x4xf32>
+      %cst_0 = arith.constant dense<[5.000000e-01, 2.000000e+00]> : tensor<2xf32>
+      %0 = linalg.elementwise kind=#linalg.elementwise_kind<mul> indexing_maps = [#map, #map1, #map]
+          ins(%arg0, %cst_0 : tensor<2x4xf32>, tensor<2xf32>) outs(%arg0 : tensor<2x4xf32>) -> tensor<2x4xf32>
+      %1 = linalg.matmul
+          ins(%0, %arg1 : tensor<2x4xf32>, tensor<4x4xf32>) outs(%cst : tensor<2x4xf32>) -> tensor<2x4xf32>
+      %2 = tensor.empty() : tensor<2x4xf32>
+      %3 = linalg.generic {indexing_maps = [#map, #map1, #map], iterator_types = ["parallel", "parallel"]}
+          ins(%1, %cst_0 : tensor<2x4xf32>, tensor<2xf32>) outs(%2 : tensor<2x4xf32>) {
+      ^bb0(%in: f32, %in_1: f32, %out: f32):
+        %4 = arith.mulf %in, %in_1 : f32
+        linalg.yield %4 : f32
+      } -> tensor<2x4xf32>
+      return %3 : tensor<2x4xf32>
+    }
     ```
 
     So that NaNs and infinities stay where they were, it refuses a factor that is neither a constant
