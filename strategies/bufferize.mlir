@@ -46,6 +46,11 @@ module attributes {transform.with_named_sequence} {
   // `serialize_forall`, and before the remaining parallel loops are lowered.
   transform.named_sequence @tenon_plan_buffers(%root: !any {transform.readonly}) {
     transform.tenon.plan_buffers %root {within, skip_refused} : !any
+    // Inlined kernels would add up their stack frames, and be compiled once for each call.
+    %kinds, %kernels = transform.tenon.match.has_attribute %root {within, name = "tenon.kernel"}
+      : (!any) -> (!transform.any_param, !any)
+    %apart = transform.param.constant ["noinline"] -> !transform.any_param
+    transform.annotate %kernels "passthrough" = %apart : !any, !transform.any_param
     transform.yield
   }
 }

@@ -26,6 +26,8 @@ REQUIRED = {
 }
 # These only prepare bufferization and lowering, which the random programs get from stock passes.
 NOT_FUZZED = {
+    "bufferize",
+    "plan_buffers",
     "check_arguments",
     "record_equal_sizes",
     "protect_arguments",

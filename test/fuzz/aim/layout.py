@@ -59,5 +59,7 @@ AIMS = [
         lambda op: is_plain_contraction(op) and op.result_type().count("x") < 3,
         register_tile,
     ),
+    Aim("decompose_tensor_op", "layout", named("linalg.pack", "linalg.unpack", "tensor.pad")),
+    Aim("clean_up", "layout specialize unrolling", named("func.func")),
     Aim("tenon_lower_packs", "layout", named("linalg.pack")),
 ]

@@ -43,7 +43,7 @@ func.func private @$_empty(%slot: index) attributes {llvm.linkage = #llvm.linkag
 }
 
 func.func private @$_borrow(%bytes: index, %per_thread: i1) -> (memref<?xi8>, index)
-    attributes {llvm.linkage = #llvm.linkage<internal>, no_inline} {
+    attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c16 = arith.constant 16 : index
@@ -101,7 +101,7 @@ func.func private @$_borrow(%bytes: index, %per_thread: i1) -> (memref<?xi8>, in
 }
 
 func.func private @$_give_back(%block: memref<?xi8>, %slot: index)
-    attributes {llvm.linkage = #llvm.linkage<internal>, no_inline} {
+    attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
   %lent = arith.constant 0 : index
   %slots = arith.constant 1024 : index
   %no = arith.constant 0 : i64

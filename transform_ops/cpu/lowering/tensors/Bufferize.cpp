@@ -1,5 +1,6 @@
 #include "tenon/transform_ops/cpu/lowering/tensors/Bufferize.h"
 
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/transform_ops/cpu/lowering/tensors/Bufferizer.h"
 
@@ -47,6 +48,21 @@ static bool carriesTensors(Operation *op) {
          isSequentialLoop(op);
 }
 
+static const char *checkLayouts(func::FuncOp function) {
+  for (auto [position, type] : llvm::enumerate(function.getArgumentTypes())) {
+    auto wanted = dyn_cast<MemRefType>(getArgumentType(function, position));
+    if (!wanted || !isa<TensorType>(type))
+      continue;
+    if (!wanted.isStrided())
+      return "an argument's layout is not strided";
+    if (wanted != getPlainType(type) &&
+        !memref::CastOp::areCastCompatible(getPlainType(type), wanted) &&
+        !function.symbolKnownUseEmpty(function->getParentOp()))
+      return "its callers can't give an argument the layout that it asks for";
+  }
+  return nullptr;
+}
+
 /// Why the op can't be bufferized, or null.
 static const char *findObstacle(Operation *op) {
   SmallVector<Type> outer(op->getOperandTypes()), inner;
@@ -64,6 +80,8 @@ static const char *findObstacle(Operation *op) {
   for (Type type : llvm::concat<Type>(outer, inner))
     if (const char *obstacle = checkType(type))
       return obstacle;
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    return checkLayouts(function);
   if (hasTensor(inner) && !carriesTensors(op))
     return "its body takes or gives tensors";
   if (!hasTensor(outer) || carriesTensors(op))
@@ -83,8 +101,7 @@ static const char *findObstacle(Operation *op) {
         !memref::CastOp::areCastCompatible(plain, view.getType()))
       return "its layout or memory space is not that of a contiguous buffer";
   }
-  if (op->getName().getStringRef() == "ub.poison" &&
-      !cast<TensorType>(outer.front()).hasRank())
+  if (isa<ub::PoisonOp>(op) && !cast<TensorType>(outer.front()).hasRank())
     return "its rank is unknown";
   if (isKnownOp(op))
     return nullptr;

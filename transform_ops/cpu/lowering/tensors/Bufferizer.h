@@ -21,6 +21,9 @@ bool isBranching(mlir::Operation *op);
 bool isSequentialLoop(mlir::Operation *op);
 /// Whether the op, which has no regions with tensors, has a buffer form here.
 bool isKnownOp(mlir::Operation *op);
+/// The type that an argument has once its function is converted.
+mlir::Type getArgumentType(mlir::FunctionOpInterface function,
+                           unsigned position);
 
 class Bufferizer {
 public:

@@ -3,10 +3,12 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -161,10 +163,11 @@ void Simplifier::visit(Block &block) {
       }
     }
     visitRegions(op);
-    // Two empty tensors are two places for results to go.
+    // Two empty tensors are two places for results to go, and an index means
+    // something else in another loop nest.
     if (!op->getNumRegions() && op->getNumResults() &&
         !op->hasTrait<OpTrait::IsTerminator>() && isMemoryEffectFree(op) &&
-        !isa<tensor::EmptyOp, bufferization::ToBufferOp>(op)) {
+        !isa<tensor::EmptyOp, linalg::IndexOp, bufferization::ToBufferOp>(op)) {
       auto [same, isNew] = available.insert(op);
       if (!isNew) {
         rewriter.replaceOp(op, (*same)->getResults());
@@ -179,7 +182,9 @@ void Simplifier::visit(Block &block) {
 }
 
 void Simplifier::visitRegions(Operation *op) {
-  if (!op->getNumRegions() || isa<transform::TransformOpInterface>(op))
+  // A mask changes what the op under it computes.
+  if (!op->getNumRegions() ||
+      isa<transform::TransformOpInterface, vector::MaskOp>(op))
     return;
   Simplifier isolated(rewriter);
   Simplifier &inner =

@@ -13,7 +13,7 @@ static Type convertType(Type type) {
   return isa<TensorType>(type) ? getPlainType(type) : type;
 }
 
-static Type getArgumentType(FunctionOpInterface function, unsigned position) {
+Type getArgumentType(FunctionOpInterface function, unsigned position) {
   Type type = convertType(function.getArgumentTypes()[position]);
   auto layout = function.getArgAttrOfType<MemRefLayoutAttrInterface>(
       position, BufferizationDialect::kBufferLayoutAttrName);

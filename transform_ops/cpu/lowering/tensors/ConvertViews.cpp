@@ -250,10 +250,12 @@ void Bufferizer::convertMaterialize(MaterializeInDestinationOp op) {
                     return user == op || isa<memref::DimOp>(user);
                   });
   Operation *definition = destination.getDefiningOp();
-  Time definedAt = definition ? uses.getEnd(definition) : 0;
-  if (definition && !definedAt)
-    isUnused = false;
-  deliver(source, destination, isUnused ? definedAt : never);
+  if (isUnused && isMovable(source) && definition &&
+      definition->getBlock() == op->getBlock()) {
+    Operation *allocation = source.getStorage().allocation.getDefiningOp();
+    isUnused = allocation && definition->isBeforeInBlock(allocation);
+  }
+  deliver(source, destination, isUnused ? 0 : never);
 }
 
 } // namespace tenon::bufferize
