@@ -65,6 +65,17 @@ func.func @updated_in_place(%x: tensor<?xi32> {bufferization.writable = true}, %
   return %first : i32
 }
 
+// A tile that starts as an empty tensor is computed where it will be inserted.
+// CHECK-LABEL: func @tile_goes_to_its_place
+// CHECK-NEXT:    %[[TILE:.*]] = memref.subview
+// CHECK-NEXT:    linalg.fill {{.*}} outs(%[[TILE]]
+func.func @tile_goes_to_its_place(%x: tensor<64xi32> {bufferization.writable = true}, %i: index, %v: i32) -> i32 {
+  %tile = tensor.splat %v : tensor<8xi32>
+  %y = tensor.insert_slice %tile into %x[%i] [8] [1] : tensor<8xi32> into tensor<64xi32>
+  %r = tensor.extract %y[%i] : tensor<64xi32>
+  return %r : i32
+}
+
 // CHECK-LABEL: func @choice_is_a_view
 // CHECK:         scf.if {{.*}} -> (memref<64xi32>)
 func.func @choice_is_a_view(%a: tensor<64xi32>, %b: tensor<64xi32>, %p: i1, %i: index) -> i32 {

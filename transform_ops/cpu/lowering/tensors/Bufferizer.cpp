@@ -227,7 +227,7 @@ Bufferizer::Tensors Bufferizer::prepare(Operation *op, const BitVector &writes,
       if (writes[number])
         return number < position || readsElements(*other);
       return readsElements(*other) &&
-             !(place == tensor.place && goInStep(*other, operand));
+             (place != tensor.place || !goInStep(*other, operand));
     };
     // To overwrite an input would save this function a buffer, but cost a
     // caller that still needs it a copy.
@@ -236,6 +236,12 @@ Bufferizer::Tensors Bufferizer::prepare(Operation *op, const BitVector &writes,
         llvm::none_of(sharers[&tensor.getStorage()], collides) &&
         claim(tensor.place, tensor.place))
       continue;
+    if (tensor.isUndefined && !tensor.buffer && !needsPlain)
+      if (std::optional<Tensor> slice = claimFinalSlice(operand, operands)) {
+        tensor = std::move(*slice);
+        sharers[&tensor.getStorage()].push_back(&operand);
+        continue;
+      }
     Type type = operand.get().getType();
     bool needsElements = readsElements(operand) && !tensor.isUndefined;
     tensor = needsElements || needsPlain ? duplicate(type, tensor)

@@ -84,6 +84,8 @@ private:
   void convertToTensor(mlir::bufferization::ToTensorOp op);
   void convertToBuffer(mlir::bufferization::ToBufferOp op);
   void convertMaterialize(mlir::bufferization::MaterializeInDestinationOp op);
+  std::optional<Tensor> claimFinalSlice(mlir::OpOperand &init,
+                                        llvm::ArrayRef<Tensor> operands);
   bool changesWhileUsed(mlir::Value buffer, mlir::Value tensor);
 
   // ConvertControlFlow.cpp

@@ -140,6 +140,59 @@ void Bufferizer::convertInsertSlice(tensor::InsertSliceOp op) {
   define(op, whole);
 }
 
+/// The insertion that alone uses what is written into `init`, in its block.
+static OffsetSizeAndStrideOpInterface findInsertion(OpOperand *init) {
+  constexpr int maxWriters = 16;
+  Block *block = init->getOwner()->getBlock();
+  for (int count = 0; count < maxWriters; ++count) {
+    auto writer = dyn_cast<DestinationStyleOpInterface>(init->getOwner());
+    if (!writer || writer->getBlock() != block || !writer.isDpsInit(init) ||
+        !writer.getTiedOpResult(init).hasOneUse())
+      return nullptr;
+    init = &*writer.getTiedOpResult(init).use_begin();
+    Operation *user = init->getOwner();
+    if (init->getOperandNumber() == 0 &&
+        (isa<tensor::InsertSliceOp>(user)
+             ? user->getBlock() == block
+             : isa<tensor::ParallelInsertSliceOp>(user) &&
+                   user->getParentOp()->getBlock() == block))
+      return cast<OffsetSizeAndStrideOpInterface>(user);
+  }
+  return nullptr;
+}
+
+/// The slice into which the result will be inserted, if it may be written now.
+std::optional<Tensor> Bufferizer::claimFinalSlice(OpOperand &init,
+                                                  ArrayRef<Tensor> operands) {
+  OffsetSizeAndStrideOpInterface insertion = findInsertion(&init);
+  auto isDefined = [&](Value value) {
+    Operation *definition = value.getDefiningOp();
+    return !definition || definition->getBlock() != current->getBlock() ||
+           definition->isBeforeInBlock(current);
+  };
+  if (!insertion ||
+      !llvm::all_of(insertion->getOperands().drop_front(), isDefined))
+    return std::nullopt;
+  Tensor whole = memory.lookUp(insertion->getOperand(1));
+  Place *part = whole.buffer ? memory.getSlice(whole, insertion) : nullptr;
+  auto overlaps = [&](const Tensor &other) {
+    return mayOverlap(other.place, part);
+  };
+  if (!part || part == whole.place || llvm::any_of(operands, overlaps) ||
+      !claim(part, nullptr))
+    return std::nullopt;
+  auto sequential = dyn_cast<tensor::InsertSliceOp>(*insertion);
+  Tensor slice = memory.lookUp(init.get());
+  slice.buffer = memrefs().slice(
+      whole.buffer, insertion,
+      sequential
+          ? sequential.getDroppedDims()
+          : cast<tensor::ParallelInsertSliceOp>(*insertion).getDroppedDims());
+  slice.place = part;
+  slice.shapeId = init.get().getType().getAsOpaquePointer();
+  return slice;
+}
+
 /// The values that `root` reaches through ops that `follow` accepts.
 static llvm::SetVector<Value>
 findViews(Value root, function_ref<bool(OpOperand &)> follow) {

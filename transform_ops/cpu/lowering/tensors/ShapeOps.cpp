@@ -23,6 +23,12 @@ struct TiledShape {
   SmallVector<int64_t> positions;
 };
 
+/// MLIR takes a slice of no elements at the end of a tensor to be out of
+/// bounds.
+bool hasNoElements(Value tensor) {
+  return llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0);
+}
+
 /// Each `build` gives the op's result, up to a cast.
 class ShapeBuilder {
 public:
@@ -74,6 +80,8 @@ private:
     return Sizes(rank, rewriter.getIndexAttr(value));
   }
   Value insert(Value part, Value whole, const Sizes &offsets) {
+    if (hasNoElements(part))
+      return whole;
     return tensor::InsertSliceOp::create(rewriter, location, part, whole,
                                          offsets, getSizes(part),
                                          repeat(offsets.size(), 1));
@@ -176,6 +184,8 @@ Value ShapeBuilder::build(linalg::PackOp op) {
 }
 
 Value ShapeBuilder::build(linalg::UnPackOp op) {
+  if (hasNoElements(op.getDest()) || hasNoElements(op.getSource()))
+    return op.getDest();
   TiledShape shape = getTiledShape(op.getSource(), op.getOuterDimsPerm(),
                                    op.getInnerDimsPos());
   Value whole = linalg::TransposeOp::create(

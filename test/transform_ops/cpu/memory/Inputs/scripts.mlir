@@ -12,4 +12,9 @@ module attributes {transform.with_named_sequence} {
     transform.tenon.bufferize %modules {warn_refused} : !any
     transform.yield
   }
+
+  transform.named_sequence @bufferize_alone(%root: !any {transform.readonly}) {
+    transform.tenon.bufferize %root : !any
+    transform.yield
+  }
 }

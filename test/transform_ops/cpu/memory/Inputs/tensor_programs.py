@@ -207,7 +207,7 @@ class Block:
 
     def update_slice(self):
         where = self.choose_slice(whole := self.pick())
-        self.elementwise(self.extract_slice(whole, where))
+        self.elementwise(self.extract_slice(whole, where) if random.random() < 0.7 else self.pick(*where[:2]))
         self.fill(random.randrange(2))
         self.insert_slice(whole, where)
 
