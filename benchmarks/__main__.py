@@ -1,6 +1,7 @@
-"""Measures Tenon's kernels against the vendor libraries, and its rewrites against stock passes.
+"""Measures Tenon's networks and kernels against the vendor libraries, and its rewrites against stock passes.
 
-A full run, with nothing selected or shortened, also updates docs/benchmarks.md and its plot.
+A step that runs in full, with nothing selected or shortened, also updates its own tables in the README and
+in docs/benchmarks.md.
 """
 
 import argparse
@@ -9,21 +10,29 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import harness_driver, plot, report, rewrites
+from benchmarks import harness_driver, pages, plot, report, rewrites, scaling
 from benchmarks.kernels import KernelBenchmark
 from benchmarks.models import KINDS, positive
+from benchmarks.network import cases, race
 from benchmarks.process import Failure
 from benchmarks.results import Results
 from benchmarks.workloads import CONTENDERS, SIZES, Workload, parse_shape, suite
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "dist/bench"
-STEPS = ("compile", "time", "rewrites")
+STEPS = ("networks", "compile", "time", "scaling", "rewrites")
 
 
 def shape(text: str) -> Workload:
     try:
         return parse_shape(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(error) from None
+
+
+def network(text: str) -> cases.Case:
+    try:
+        return cases.parse(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(error) from None
 
@@ -39,7 +48,16 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("--prefix", type=Path, default=OUTPUT / "prefix", help="an installed Tenon (default: a new build)")
-    add("--quick", action="store_true", help="fewer workloads and turns, and rewrites at 1,000 units only")
+    add(
+        "--quick", action="store_true", help="small networks, fewer workloads and turns, and smaller rewrites"
+    )
+    add(
+        "--network",
+        type=network,
+        nargs="+",
+        help="networks in place of the suite, as NAME[,SIZE=N...][,TYPES][,small][,dynamic][,fast]. "
+        "benchmarks/networks.py --help lists the names and their sizes",
+    )
     add(
         "--shape",
         type=shape,
@@ -61,11 +79,15 @@ def parse_options() -> argparse.Namespace:
     add("--steps", choices=STEPS, nargs="+", metavar="STEP", help=f"of {', '.join(STEPS)}")
     add("--work", type=Path, help="keep the models and libraries here, so that steps can be run apart")
     add("--output", type=Path, default=OUTPUT, help="for the JSON, tables and plot")
+    add("--publish", type=Path, metavar="JSON", help="only update the pages, from an earlier run's results")
     options = parser.parse_args()
 
-    selections = ("quick", "shape", "contenders", "library", "threads", "seconds")
+    selections = ("quick", "network", "shape", "contenders", "library", "threads", "seconds")
     options.is_full = not any(getattr(options, name) for name in selections)
-    options.steps = options.steps or (STEPS[:2] if options.shape or options.contenders else STEPS)
+    implied = ["networks"] if options.network else []
+    if options.shape or options.contenders:
+        implied += ["compile", "time"]
+    options.steps = options.steps or implied or STEPS
     if ("compile" in options.steps) != ("time" in options.steps) and not options.work:
         parser.error("compiling and timing apart needs --work")
     if options.library and len(options.shape or []) != 1:
@@ -78,7 +100,14 @@ def parse_options() -> argparse.Namespace:
 
 
 def measure(options: argparse.Namespace, folder: Path) -> Results:
-    results = Results(machine=harness_driver.cpu_name(), races=[], compilations=[], rewrites=[], failures=[])
+    machine = harness_driver.cpu_name()
+    results = Results(
+        machine=machine, races=[], compilations=[], rewrites=[], networks=[], scaling=[], failures=[]
+    )
+    if "networks" in options.steps:
+        chosen = options.network or cases.suite(small=options.quick)
+        seconds = options.seconds or (0.2 if options.quick else 1)
+        race.run(chosen, options.prefix, folder, options.threads, seconds, results)
     workloads = options.shape or [workload for workload in suite() if workload.quick or not options.quick]
     kernels = KernelBenchmark(workloads, options.contenders, dict(options.library), folder)
     if "compile" in options.steps:
@@ -87,43 +116,48 @@ def measure(options: argparse.Namespace, folder: Path) -> Results:
     if "time" in options.steps:
         seconds = options.seconds or (1 if options.quick else 2)
         kernels.time(harness_driver.build(), options.threads, seconds, results)
+    if "scaling" in options.steps:
+        scaling.run(options.prefix, folder, results)
     if "rewrites" in options.steps:
         sizes, patience = ([1000], 2) if options.quick else ([1000, 10000], 5)
         rewrites.run(sizes, options.prefix, folder, patience, results)
     return results
 
 
-def publish(results: Results, output: Path, docs: Path | None) -> None:
-    regions = report.sections(results)
+def save(results: Results, output: Path) -> None:
+    regions = pages.manual_regions(results)
     tables = "".join(f"\n## {name.capitalize()}\n\n{text}\n" for name, text in regions.items())
-    print(tables, end="")
     (output / "results.json").write_text(json.dumps(results, indent=1) + "\n")
     (output / "results.md").write_text("# Benchmark results\n" + tables)
     if drawing := plot.to_svg(results["races"]):
-        for folder in filter(None, (output, docs)):
-            (folder / "benchmarks.svg").write_text(drawing)
-    if docs:
-        page = docs / "benchmarks.md"
-        page.write_text(report.fill_regions(page.read_text(), regions))
+        (output / "benchmarks.svg").write_text(drawing)
+    print(tables, end="")
+
+
+def run(options: argparse.Namespace) -> list[str]:
+    """Returns what went wrong."""
+    if not (options.prefix / "lib/libTenon.so").exists():
+        raise Failure(f"Tenon is not installed in {options.prefix}")
+    with tempfile.TemporaryDirectory(prefix="tenon-bench-") as scratch:
+        folder = options.work or Path(scratch)
+        for needed in (folder, options.output):
+            needed.mkdir(parents=True, exist_ok=True)
+        results = measure(options, folder)
+    save(results, options.output)
+    if options.is_full and not results["failures"]:
+        pages.update(results, ROOT)
+    return results["failures"]
 
 
 def main() -> None:
     options = parse_options()
     try:
-        if not (options.prefix / "lib/libTenon.so").exists():
-            raise Failure(f"Tenon is not installed in {options.prefix}")
-        with tempfile.TemporaryDirectory(prefix="tenon-bench-") as scratch:
-            folder = options.work or Path(scratch)
-            for needed in (folder, options.output):
-                needed.mkdir(parents=True, exist_ok=True)
-            results = measure(options, folder)
-        publish(
-            results, options.output, ROOT / "docs" if options.is_full and not results["failures"] else None
-        )
+        if options.publish:
+            pages.update(json.loads(options.publish.read_text()), ROOT)
+        elif failures := run(options):
+            sys.exit("\n".join(f"error: {failure}" for failure in failures))
     except (Failure, OSError, ValueError) as error:
         sys.exit(f"error: {error}")
-    if results["failures"]:
-        sys.exit("\n".join(f"error: {failure}" for failure in results["failures"]))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.models import Model
 from benchmarks.onnx_export import to_onnx
 from benchmarks.process import CACHE, LLVM, OPENMP, Command, Failure, measure
-from benchmarks.results import Timing, is_correct
+from benchmarks.results import TOLERANCE, Timing, is_correct
 from benchmarks.workloads import argument_shapes, flops, result_shape
 
 PEER_PREFIX = CACHE / "bench-env"
@@ -74,7 +74,7 @@ def peer_entries(model: Model, weights: list[bytes], peer: str, folder: Path) ->
         if weights:
             yield peer, peer, "transposed", folder
         # OpenBLAS 0.3.34 crashes on a batch of products small enough for its small-matrix kernels.
-        if model.kind == "attention" and int(model.rows) * model.inputs * model.outputs > 100**3:
+        if model.kind == "scores" and int(model.rows) * model.inputs * model.outputs > 100**3:
             yield peer, peer, "batched", folder
     else:
         for form in ("matmul", "gemm") if weights else ("matmul",):
@@ -82,6 +82,12 @@ def peer_entries(model: Model, weights: list[bytes], peer: str, folder: Path) ->
             if not path.exists():
                 path.write_bytes(to_onnx(model, weights, form))
             yield peer, peer, form, path
+
+
+def describe_entries(entries: list[Entry]) -> list[list[object]]:
+    return [
+        ["entry", quote(name), engine, form, quote(path.absolute())] for name, engine, form, path in entries
+    ]
 
 
 def describe(model: Model, libraries: list[Entry], peers: list[str], folder: Path) -> Iterator[list[object]]:
@@ -97,8 +103,7 @@ def describe(model: Model, libraries: list[Entry], peers: list[str], folder: Pat
         yield ["constant", quote(folder / f"w{index}"), *shape]
     yield ["result", *result_shape(model)]
     entries = libraries + [entry for peer in peers for entry in peer_entries(model, weights, peer, folder)]
-    for contender, engine, form, path in entries:
-        yield ["entry", quote(contender), engine, form, quote(path.absolute())]
+    yield from describe_entries(entries)
 
 
 def environment(threads: int) -> dict[str, str]:
@@ -110,7 +115,7 @@ def environment(threads: int) -> dict[str, str]:
     return inherited | counts | spinning | {"KMP_AFFINITY": "disabled"}
 
 
-def best_forms(output: str) -> dict[str, Timing]:
+def best_forms(output: str, tolerance: float = TOLERANCE) -> dict[str, Timing]:
     """Each contender's fastest form; or a wrong one, so that no wrong result goes unreported."""
     forms: dict[str, list[Timing]] = {}
     for line in output.splitlines():
@@ -121,6 +126,7 @@ def best_forms(output: str) -> dict[str, Timing]:
                 version=version,
                 flops=float(work),
                 error=min(float(error), 1),
+                tolerance=tolerance,
                 turns=list(map(float, turns)),
             )
         )
@@ -130,15 +136,22 @@ def best_forms(output: str) -> dict[str, Timing]:
     }
 
 
+def race(
+    program: Path, workload: list[list[object]], threads: int, seconds: float, tolerance: float
+) -> dict[str, Timing]:
+    minimum_rounds = 3
+    lines = [*workload, ["cpus", *cores()[:threads]], ["duration", seconds, minimum_rounds]]
+    text = "".join(" ".join(map(str, line)) + "\n" for line in lines)
+    done = subprocess.run([program], input=text, capture_output=True, text=True, env=environment(threads))
+    if done.returncode:
+        raise Failure(f"the harness exited with {done.returncode}: {done.stderr.strip()}")
+    return best_forms(done.stdout, tolerance)
+
+
 def time_model(
     program: Path, model: Model, libraries: list[Entry], peers: list[str], threads: int, seconds: float
 ) -> dict[str, Timing]:
-    minimum_rounds = 3
     with tempfile.TemporaryDirectory(prefix="tenon-bench-") as folder:
-        lines = [*describe(model, libraries, peers, Path(folder))]
-        lines += [["cpus", *cores()[:threads]], ["duration", seconds, minimum_rounds]]
-        text = "".join(" ".join(map(str, line)) + "\n" for line in lines)
-        done = subprocess.run([program], input=text, capture_output=True, text=True, env=environment(threads))
-    if done.returncode:
-        raise Failure(f"the harness exited with {done.returncode}: {done.stderr.strip()}")
-    return best_forms(done.stdout)
+        return race(
+            program, list(describe(model, libraries, peers, Path(folder))), threads, seconds, TOLERANCE
+        )

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks import harness_driver, report
 from benchmarks.libraries import Library
 from benchmarks.process import Failure, Progress
-from benchmarks.results import Compilation, Race, Results, Step, is_correct
+from benchmarks.results import Compilation, Race, Results, Step, wrong_results
 from benchmarks.workloads import PEERS, TENON_VARIANTS, Workload, describe
 
 
@@ -75,9 +75,5 @@ class KernelBenchmark:
                     timings=timings,
                 )
                 results["races"].append(race)
-                results["failures"] += [
-                    f"{title}: {name} computed a wrong result, with a relative error of {timing['error']:.2g}"
-                    for name, timing in timings.items()
-                    if not is_correct(timing)
-                ]
+                results["failures"] += wrong_results(title, timings)
                 progress.step(f"{title}: {report.summary(race)}")

@@ -5,7 +5,7 @@ lora       x @ W.T + ((x @ A) * alpha) @ B   W is constant; A, alpha and B are a
 mlp        relu(x @ W.T + b), three times    each W and b is constant
 linear     x @ W.T                           W is constant
 matmul     x @ W                             W is an argument
-attention  x[h] @ keys[h].T for each head    the keys are an argument
+scores     x[h] @ keys[h].T for each head    the keys are an argument
 """
 
 import argparse
@@ -13,7 +13,7 @@ import math
 import random
 from dataclasses import dataclass
 
-KINDS = ("lora", "mlp", "linear", "matmul", "attention")
+KINDS = ("lora", "mlp", "linear", "matmul", "scores")
 Size = int | str  # "?" when it is only known at run time.
 
 
@@ -35,7 +35,7 @@ class Model:
                 return {"x": x, "a": down, "alpha": (self.rank,), "b": up}
             case "matmul":
                 return {"x": x, "w": (self.inputs, self.outputs)}
-            case "attention":
+            case "scores":
                 return {"x": (self.heads, *x), "keys": (self.heads, self.outputs, self.inputs)}
         return {"x": x}
 
@@ -146,7 +146,7 @@ class Builder:
                 return x
             case "matmul":
                 return self.product(x, others[0])
-            case "attention":
+            case "scores":
                 return self.product(x, self.transpose(others[0]))
         return self.linear(x)
 

@@ -94,7 +94,7 @@ class ModelGraph(Graph):
                 return x
             case "matmul":
                 return self.node("MatMul", "x", "w")
-            case "attention":
+            case "scores":
                 return self.node("MatMul", "x", self.node("Transpose", "keys", perm=[0, 2, 1]))
         return self.linear("x", "w0")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from benchmarks.results import Race, Results, Step, Timing, is_correct, ratio
+from benchmarks.results import Contest, Race, Results, Step, Timing, is_correct, ratio
 from benchmarks.workloads import PEERS, TENON_VARIANTS
 
 NAMES = {"tenon": "Tenon", **TENON_VARIANTS, **PEERS, "peak": "FMA peak"}
@@ -34,7 +34,7 @@ def cost_cell(step: Step | None) -> str:
     return step.get("outcome") or f"{step['seconds']:.2f} s, {step['megabytes']:,.0f} MB"
 
 
-def summary(race: Race) -> str:
+def summary(race: Contest) -> str:
     """One line, to show as a run goes."""
     times = (f"{name} {time_cell(timing)}" for name, timing in race["timings"].items() if name != "peak")
     lead = ratio(race, "tenon")
@@ -96,6 +96,18 @@ def rewrite_table(results: Results) -> str:
     return table(["Payload", "Units", "Parse and print", "Tenon", "Stock", "Nearest stock pass"], rows)
 
 
+def scaling_table(results: Results) -> str:
+    rows = []
+    for growth in results["scaling"]:
+        cells = ["failed"] * 3
+        if growth["figures"]:
+            first, second = growth["figures"]
+            cells = [f"{round(figure, 2):,g}" for figure in (first, second)]
+            cells.append(ratio_cell(second / first if first else None))
+        rows.append([growth["title"], *cells])
+    return table(["Measure", "First", "Second", "Ratio"], rows)
+
+
 def setup(results: Results) -> str:
     timings = [(name, timing) for race in results["races"] for name, timing in race["timings"].items()]
     if not timings:
@@ -124,6 +136,7 @@ def sections(results: Results) -> dict[str, str]:
         "kernels": "\n\n".join(kernels),
         "variants": variant_table(races),
         "compiling": compile_table(results),
+        "scaling": scaling_table(results),
         "rewrites": rewrite_table(results),
     }
     return {name: text for name, text in regions.items() if text}

@@ -15,17 +15,23 @@ class Timing(TypedDict):
     flops: float
     error: float
     """The largest error over the largest expected value, or 1 if it is more."""
+    tolerance: float
     turns: list[float]
     """The fastest call of each turn, in seconds."""
 
 
-class Race(TypedDict):
+class Contest(TypedDict):
+    threads: int
+    timings: dict[str, Timing]
+
+
+class Race(Contest):
+    """Of a workload of the kernel benchmark."""
+
     workload: str
     group: str
     rows: int
     rank: int
-    threads: int
-    timings: dict[str, Timing]
 
 
 class Step(TypedDict, total=False):
@@ -49,19 +55,43 @@ class Rewrite(TypedDict):
     steps: dict[str, Step]
 
 
+class NetworkResult(TypedDict):
+    case: str
+    compiling: Step
+    weight_bytes: int
+    library_bytes: int
+    races: list[Contest]
+
+
+class Growth(TypedDict):
+    title: str
+    figures: list[float]
+    """The two that the title names, or none after a failure."""
+
+
 class Results(TypedDict):
     machine: str
     races: list[Race]
     compilations: list[Compilation]
     rewrites: list[Rewrite]
+    networks: list[NetworkResult]
+    scaling: list[Growth]
     failures: list[str]
 
 
 def is_correct(timing: Timing) -> bool:
-    return timing["error"] <= TOLERANCE
+    return timing["error"] <= timing["tolerance"]
 
 
-def speeds(race: Race, median: bool = False) -> dict[str, float]:
+def wrong_results(title: str, timings: dict[str, Timing]) -> list[str]:
+    return [
+        f"{title}: {name} computed a wrong result, with a relative error of {timing['error']:.2g}"
+        for name, timing in timings.items()
+        if not is_correct(timing)
+    ]
+
+
+def speeds(race: Contest, median: bool = False) -> dict[str, float]:
     """FLOP/s of each contender whose results were right, in its fastest turn or its median one."""
     return {
         name: timing["flops"] / (statistics.median(timing["turns"]) if median else min(timing["turns"]))
@@ -71,7 +101,7 @@ def speeds(race: Race, median: bool = False) -> dict[str, float]:
 
 
 def ratio(
-    race: Race, contender: str, rivals: tuple[str, ...] = (*PEERS,), median: bool = False
+    race: Contest, contender: str, rivals: tuple[str, ...] = (*PEERS,), median: bool = False
 ) -> float | None:
     """A contender's speed over that of its fastest rival."""
     speed = speeds(race, median)

@@ -15,7 +15,7 @@ CONTENDERS = ("tenon", *TENON_VARIANTS, *PEERS, "peak")
 SIZES = ("rows", "inputs", "outputs", "rank", "heads")
 DEFAULTS = {
     "mlp": Model("mlp", 256, 1024, 1024),
-    "attention": Model("attention", 512, 64, 512),
+    "scores": Model("scores", 512, 64, 512),
 }
 
 
@@ -39,7 +39,7 @@ class Workload:
 
 def describe(model: Model) -> str:
     """Such as `lora 8x2048x2048 r8`: rows, inputs, outputs and rank."""
-    heads = f"{model.heads}x" if model.kind == "attention" else ""
+    heads = f"{model.heads}x" if model.kind == "scores" else ""
     rank = f" r{model.rank}" if model.kind == "lora" else ""
     return f"{model.kind} {heads}{model.rows}x{model.inputs}x{model.outputs}{rank}"
 
@@ -95,7 +95,7 @@ def suite() -> list[Workload]:
     ]
     models = [
         Workload(DEFAULTS["mlp"], group="models", variants=every_variant, quick=True),
-        Workload(DEFAULTS["attention"], group="models", quick=True),
+        Workload(DEFAULTS["scores"], group="models", quick=True),
     ]
     others = [
         Workload(Model("lora", 1, 4096, 4096, 16)),

@@ -48,6 +48,9 @@ std::unique_ptr<Engine> createOpenVino(const Workload &, const Entry &);
 /// The workload's result in double precision.
 Array<double> computeReference(const Workload &workload);
 
+/// A network's result from onnxruntime, op by op with no graph optimization.
+Array<double> runReferenceFile(const Workload &workload);
+
 } // namespace tenon::bench
 
 #endif // TENON_BENCHMARKS_HARNESS_ENGINE_H

@@ -8,14 +8,15 @@
 namespace tenon::bench {
 namespace {
 
-/// A memref of rank three or less, as the C interface passes it.
+/// A memref of rank four or less, as the C interface passes it.
 struct Descriptor {
-  float *allocated = nullptr, *aligned = nullptr;
+  void *allocated = nullptr, *aligned = nullptr;
   int64_t offset = 0;
-  int64_t sizesThenStrides[6] = {};
+  int64_t sizesThenStrides[8] = {};
 };
 
-Descriptor describe(const Array<float> &array) {
+template <typename T>
+Descriptor describe(const Array<T> &array) {
   Descriptor descriptor{array.begin(), array.begin()};
   size_t rank = array.shape.size();
   int64_t stride = 1;
@@ -36,6 +37,8 @@ public:
       throw std::runtime_error(dlerror());
     if (returnsResult)
       descriptors.emplace_back();
+    for (const Array<int64_t> &indices : workload.indices)
+      descriptors.push_back(describe(indices));
     for (const Array<float> &argument : workload.arguments)
       descriptors.push_back(describe(argument));
     if (!returnsResult)
@@ -52,6 +55,8 @@ public:
       return call(d, d + 1);
     case 3:
       return call(d, d + 1, d + 2);
+    case 4:
+      return call(d, d + 1, d + 2, d + 3);
     case 5:
       return call(d, d + 1, d + 2, d + 3, d + 4);
     default:
@@ -68,7 +73,7 @@ private:
   const float *getResult() override {
     const Descriptor &result =
         returnsResult ? descriptors.front() : descriptors.back();
-    return result.aligned + result.offset;
+    return static_cast<const float *>(result.aligned) + result.offset;
   }
 
   bool returnsResult;

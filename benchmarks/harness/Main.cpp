@@ -82,7 +82,9 @@ static std::vector<Runner> race(const Workload &workload) {
   // Thread pools size themselves by the CPUs that they see when they start, so
   // every engine makes its first call before any thread is pinned.
   confineTo(workload.cpus);
-  Array<double> expected = computeReference(workload);
+  Array<double> expected = workload.reference.empty()
+                               ? computeReference(workload)
+                               : runReferenceFile(workload);
   std::vector<Runner> runners;
   for (const Entry &entry : workload.entries) {
     runners.push_back({entry, createEngine(workload, entry), {}});

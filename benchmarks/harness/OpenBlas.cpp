@@ -57,8 +57,8 @@ public:
   void run() {
     if (kind == "lora")
       return runLora();
-    if (kind == "attention")
-      return runAttention();
+    if (kind == "scores")
+      return runScores();
     if (kind == "linear")
       return multiply<T>(rows, x, getWeight(0), 0, y);
     if (kind == "matmul")
@@ -108,7 +108,7 @@ private:
         output[column] = std::max<T>(output[column] + bias[column], 0);
   }
 
-  void runAttention() {
+  void runScores() {
     const Array<T> &keys = arguments[1];
     for (int64_t head = 0; head < keys.shape[0]; ++head)
       multiply<T>(

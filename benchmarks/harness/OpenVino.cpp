@@ -21,6 +21,8 @@ int ov_core_compile_model_from_file(void *core, const char *path,
 int ov_compiled_model_create_infer_request(void *model, void **request);
 int ov_infer_request_get_output_tensor(void *request, void **tensor);
 int ov_infer_request_set_output_tensor(void *request, void *tensor);
+int ov_infer_request_get_input_tensor_by_index(void *request, size_t index,
+                                               void **tensor);
 int ov_infer_request_set_input_tensor_by_index(void *request, size_t index,
                                                void *tensor);
 int ov_infer_request_infer(void *request);
@@ -38,7 +40,12 @@ void check(int status) {
     throw std::runtime_error(std::string("OpenVINO: ") + ov_get_last_err_msg());
 }
 
-void *view(const Array<float> &array, int elementType) {
+/// The number that stands for an element type differs between releases, so it
+/// is taken from `replaced`, the tensor that OpenVINO allocated.
+template <typename T>
+void *view(const Array<T> &array, void *replaced) {
+  int elementType = 0;
+  check(ov_tensor_get_element_type(replaced, &elementType));
   void *tensor = nullptr;
   OvShape shape{static_cast<int64_t>(array.shape.size()), array.shape.data()};
   check(ov_tensor_create_from_host_ptr(elementType, shape, array.begin(),
@@ -53,27 +60,26 @@ public:
       : ModelEngine(workload) {
     void *core = nullptr, *model = nullptr, *ownResult = nullptr;
     check(ov_core_create(&core));
-    // Left alone, it computes in bf16 where the CPU can. Its threads are pinned
-    // with everyone's; its own pinning adds system calls to each inference.
+    // Left alone, it computes in bf16 where the CPU can, and quantizes the
+    // activations that meet compressed weights. Its threads are pinned with
+    // everyone's; its own pinning adds system calls to each inference.
     check(ov_core_compile_model_from_file(
-        core, entry.path.c_str(), "CPU", 10, &model, //
-        "PERFORMANCE_HINT", "LATENCY",               //
-        "INFERENCE_PRECISION_HINT", "f32",           //
-        "NUM_STREAMS", "1",                          //
-        "ENABLE_CPU_PINNING", "NO",                  //
+        core, entry.path.c_str(), "CPU", 12, &model,                       //
+        "PERFORMANCE_HINT", "LATENCY",                                     //
+        "INFERENCE_PRECISION_HINT", entry.form == "bf16" ? "bf16" : "f32", //
+        "DYNAMIC_QUANTIZATION_GROUP_SIZE", "0",                            //
+        "NUM_STREAMS", "1",                                                //
+        "ENABLE_CPU_PINNING", "NO",                                        //
         "INFERENCE_NUM_THREADS", std::to_string(workload.threads()).c_str()));
     check(ov_compiled_model_create_infer_request(model, &request));
 
-    // The number that stands for f32 differs between releases.
-    int f32 = 0;
-    check(ov_infer_request_get_output_tensor(request, &ownResult));
-    check(ov_tensor_get_element_type(ownResult, &f32));
-    size_t index = 0;
+    for (const Array<int64_t> &indices : workload.indices)
+      bindNextInput(indices);
     for (const Array<float> &argument : workload.arguments)
-      check(ov_infer_request_set_input_tensor_by_index(request, index++,
-                                                       view(argument, f32)));
+      bindNextInput(argument);
+    check(ov_infer_request_get_output_tensor(request, &ownResult));
     check(ov_infer_request_set_output_tensor(request,
-                                             view(workload.result, f32)));
+                                             view(workload.result, ownResult)));
   }
 
   void run() override { check(ov_infer_request_infer(request)); }
@@ -86,7 +92,16 @@ public:
   }
 
 private:
+  template <typename T>
+  void bindNextInput(const Array<T> &array) {
+    void *own = nullptr;
+    check(ov_infer_request_get_input_tensor_by_index(request, inputs, &own));
+    check(ov_infer_request_set_input_tensor_by_index(request, inputs++,
+                                                     view(array, own)));
+  }
+
   void *request = nullptr;
+  size_t inputs = 0;
 };
 
 } // namespace

@@ -25,6 +25,16 @@ static Array<float> readArgument(std::istream &fields, std::minstd_rand &seed) {
   return argument;
 }
 
+static Array<int64_t> readIndices(std::istream &fields,
+                                  std::minstd_rand &seed) {
+  int64_t limit = 0;
+  fields >> limit;
+  Array<int64_t> indices(readRest<int64_t>(fields));
+  std::uniform_int_distribution<int64_t> uniform(0, limit - 1);
+  std::generate(indices.begin(), indices.end(), [&] { return uniform(seed); });
+  return indices;
+}
+
 static Array<float> readConstant(std::istream &fields) {
   std::string path;
   fields >> std::quoted(path);
@@ -46,6 +56,10 @@ Workload readWorkload(std::istream &input) {
       fields >> workload.kind >> workload.flops;
     } else if (key == "argument") {
       workload.arguments.push_back(readArgument(fields, seed));
+    } else if (key == "indices") {
+      workload.indices.push_back(readIndices(fields, seed));
+    } else if (key == "reference") {
+      fields >> std::quoted(workload.reference);
     } else if (key == "constant") {
       workload.constants.push_back(readConstant(fields));
     } else if (key == "result") {
@@ -62,7 +76,8 @@ Workload readWorkload(std::istream &input) {
       throw std::runtime_error("cannot understand the line: " + line);
     }
   }
-  if (workload.arguments.empty() || workload.cpus.empty())
+  if ((workload.arguments.empty() && workload.indices.empty()) ||
+      workload.cpus.empty())
     throw std::runtime_error("the workload needs an argument and a CPU");
   return workload;
 }

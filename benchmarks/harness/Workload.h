@@ -49,8 +49,12 @@ struct Entry {
 struct Workload {
   std::string kind;
   double flops = 0;
+  /// A model takes its indices first, then its other arguments.
+  std::vector<Array<int64_t>> indices;
   std::vector<Array<float>> arguments, constants;
   Array<float> result;
+  /// The ONNX file that defines a network's result. Empty for other models.
+  std::string reference;
 
   std::vector<Entry> entries;
   std::vector<int> cpus;
@@ -60,7 +64,7 @@ struct Workload {
   int threads() const { return cpus.size(); }
 };
 
-/// Reads the lines that `describe` in benchmarks/harness_driver.py writes.
+/// Reads the lines that `race` in benchmarks/harness_driver.py writes.
 Workload readWorkload(std::istream &input);
 
 } // namespace tenon::bench

@@ -4,8 +4,8 @@
 bench() { PYTHONPATH=$root python3 -P -m benchmarks "$@"; }
 
 need_debian_packages python3 time
-if [[ " $* " =~ \ (-h|--help)\  ]]; then
-  bench --help
+if [[ " $* " =~ \ (-h|--help|--publish)[\ =] ]]; then
+  bench "$@"
   exit
 fi
 

@@ -1,12 +1,22 @@
+import tempfile
 import unittest
+from pathlib import Path
 from xml.etree import ElementTree
 
-from benchmarks import harness_driver, plot, report
+from benchmarks import harness_driver, pages, plot, report
+from benchmarks.network import tables
 
 
 def timing(*milliseconds, error=0.0, flops=1e8, version=""):
     turns = [value / 1000 for value in milliseconds]
-    return {"form": "only", "version": version, "flops": flops, "error": error, "turns": turns}
+    return {
+        "form": "only",
+        "version": version,
+        "flops": flops,
+        "error": error,
+        "tolerance": 1e-4,
+        "turns": turns,
+    }
 
 
 def race(rows=8, threads=1, **timings):
@@ -14,7 +24,14 @@ def race(rows=8, threads=1, **timings):
 
 
 def results(**parts):
-    return {"machine": "m", "races": [], "compilations": [], "rewrites": [], "failures": []} | parts
+    return {
+        "machine": "m",
+        "races": [],
+        "compilations": [],
+        "rewrites": [],
+        "networks": [],
+        "scaling": [],
+    } | parts
 
 
 def last_row(table):
@@ -63,6 +80,55 @@ class Regions(unittest.TestCase):
     def test_names_a_missing_region(self):
         with self.assertRaisesRegex(ValueError, "begin z"):
             report.fill_regions(self.page, {"z": "new"})
+
+
+def network(case, *races):
+    compiling = {"seconds": 2, "megabytes": 300}
+    return {
+        "case": case,
+        "compiling": compiling,
+        "weight_bytes": 2**20,
+        "library_bytes": 2**21,
+        "races": races,
+    }
+
+
+class Networks(unittest.TestCase):
+    one = race(tenon=timing(2), openvino=timing(3), onnxruntime=timing(4))
+    two = race(threads=2, tenon=timing(2), openvino=timing(3), onnxruntime=timing(1))
+
+    def test_the_overview_has_a_column_for_each_type_and_hides_no_failure(self):
+        wrong = race(tenon=timing(1, error=1), openvino=timing(3))
+        rows = [network("bert", self.one, self.two), network("bert,w4", wrong, self.two), network("bert,i8")]
+        expected = ["`bert`", "1.50 / 0.50", "", "failed / failed", "", "failed / 0.50"]
+        self.assertEqual(last_row(tables.overview(rows, "m")), expected)
+
+    def test_libraries(self):
+        self.assertEqual(
+            last_row(tables.libraries([network("stem")])), ["`stem`", "2.00 s, 300 MB", "1.00", "2.00"]
+        )
+
+    def test_scaling_gives_the_ratio(self):
+        table = report.scaling_table(results(scaling=[{"title": "t", "figures": [0.5, 2000]}]))
+        self.assertEqual(last_row(table), ["t", "0.5", "2,000", "4000.00"])
+
+    def test_a_run_updates_only_its_own_regions(self):
+        own = {"README.md": ["networks"], "docs/benchmarks.md": ["overview", "networks", "libraries"]}
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "docs").mkdir()
+            before = {name: (Path(pages.__file__).parents[1] / name).read_text() for name in own}
+            for name, text in before.items():
+                Path(folder, name).write_text(text)
+            pages.update(results(networks=[network("bert", self.one)]), Path(folder))
+            for name, regions in own.items():
+                after, blank = Path(folder, name).read_text(), dict.fromkeys(regions, "")
+                self.assertIn("| `bert` | 1.50 |", after)
+                self.assertEqual(report.fill_regions(after, blank), report.fill_regions(before[name], blank))
+
+    def test_the_readme_gives_the_worst_shape_of_each_thread_count(self):
+        slow = race(threads=2, tenon=timing(4), openvino=timing(1)) | {"workload": "other"}
+        lines = pages.kernel_headlines(results(races=[self.one, self.two, slow])).splitlines()
+        self.assertEqual([last_row(line)[-1] for line in lines], ["Worst of 2 shapes", "--:", "1.50", "0.25"])
 
 
 class Forms(unittest.TestCase):

@@ -3,6 +3,7 @@ from array import array
 
 from benchmarks import onnx_export, workloads
 from benchmarks.models import Model, random_floats
+from benchmarks.network import cases, quantized
 
 
 class Weights(unittest.TestCase):
@@ -25,7 +26,7 @@ class Workloads(unittest.TestCase):
         expected = {
             "lora": 2 * 3 * (35 + 10 + 14),
             "mlp": 2 * 3 * (35 + 49 + 49),
-            "attention": 2 * 4 * 3 * 35,
+            "scores": 2 * 4 * 3 * 35,
         }
         for kind, flops in expected.items():
             self.assertEqual(workloads.flops(Model(kind, 3, 5, 7, rank=2, heads=4)), flops)
@@ -43,6 +44,27 @@ class Workloads(unittest.TestCase):
     def test_the_suite_names_each_workload_once(self):
         names = [workload.name for workload in workloads.suite()]
         self.assertEqual(len(names), len(set(names)))
+
+
+class Networks(unittest.TestCase):
+    def test_names_read_back_and_are_distinct(self):
+        suite = cases.suite(small=True)
+        self.assertEqual([cases.parse(case.name) for case in suite], suite)
+        self.assertEqual(len(set(suite)), len(suite))
+
+    def test_dynamic_cases_share_a_library(self):
+        few, many = (cases.parse(f"bert,tokens={tokens},dynamic").compiled for tokens in (3, 99))
+        self.assertEqual(few, many)
+        self.assertEqual(few.name, "bert,tokens=?")
+
+    def test_bad_names(self):
+        for text in ("gpt", "bert,tokens=0", "bert,side=3", "stem,w4", "stem,dynamic", "bert,"):
+            with self.assertRaises(ValueError):
+                cases.parse(text)
+
+    def test_onnx_gets_nibbles_transposed_and_signed(self):
+        rows = bytes.fromhex("98ba 1032")  # 0 1 2 3, and -8 -7 -6 -5.
+        self.assertEqual(quantized.transposed_nibbles(rows, 2), bytes.fromhex("80 91 a2 b3"))
 
 
 class Onnx(unittest.TestCase):
