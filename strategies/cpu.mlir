@@ -7,6 +7,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @tenon_lower_packs(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_threads(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_tosa(!any {transform.readonly})
+  transform.named_sequence private @tenon_prepare_narrow_types(!any {transform.readonly}, !param {transform.readonly})
   transform.named_sequence private @tenon_schedule_attention(!any {transform.readonly}, !param {transform.readonly})
   transform.named_sequence private @tenon_schedule_elementwise(!any {transform.readonly}, !param {transform.readonly})
   transform.named_sequence private @tenon_schedule_long_sums(!any {transform.readonly}, !param {transform.readonly})
@@ -62,6 +63,7 @@ module attributes {transform.with_named_sequence} {
     transform.tenon.record_equal_sizes %root {within, skip_refused} : !any
     transform.tenon.lower_packs %root {within, skip_refused} : !any
     transform.include @tenon_simplify failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_prepare_narrow_types failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
     transform.tenon.group %root {within, skip_refused} : !any
     %ops = transform.collect_matching @tenon_cpu_match_contraction in %root : (!any) -> !any
     %choice:4 = transform.tenon.match.cpu_tiles %ops : (!any) -> (!param, !param, !param, !param)
@@ -97,6 +99,7 @@ module attributes {transform.with_named_sequence} {
     %reductions = transform.tenon.vectorize_contraction %inner
       with (register_tile = %inner_tile, fma = %relaxed, reassociate = %relaxed) {skip_refused}
       : (!any, !param, !param, !param) -> !any
+    transform.tenon.select_dot %scope with (bf16 = %relaxed) {within, skip_refused} : (!any, !param) -> ()
     transform.include @tenon_cpu_unroll failures(propagate) (%reductions) : (!any) -> ()
     transform.yield
   }

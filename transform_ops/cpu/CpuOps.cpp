@@ -58,6 +58,7 @@ void registerCpuOps(DialectRegistry &registry) {
   registerInterpreterRepairs(registry);
   registry.addExtensions<CpuExtension>();
   registerAbiRoom(registry);
+  registerNarrowRoom(registry);
   registerSimplifyRoom(registry);
   registerGroupingRoom(registry);
   registerTilingRoom(registry);

@@ -4,6 +4,7 @@ include "interfaces/Rewrite.td"
 
 include "transform_ops/cpu/lowering/abi/AbiOps.td"
 
+include "transform_ops/cpu/narrow/NarrowOps.td"
 include "transform_ops/cpu/simplify/SimplifyOps.td"
 include "transform_ops/cpu/grouping/GroupingOps.td"
 include "transform_ops/cpu/tiling/TilingOps.td"

@@ -15,6 +15,8 @@ struct RoomExtension
 
 void registerAbiRoom(mlir::DialectRegistry &registry);
 
+void registerNarrowRoom(mlir::DialectRegistry &registry);
+
 void registerSimplifyRoom(mlir::DialectRegistry &registry);
 
 void registerGroupingRoom(mlir::DialectRegistry &registry);

@@ -1,7 +1,9 @@
 #include "tenon/transform_ops/cpu/kernels/ReductionBuilder.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tenon/transform_ops/cpu/kernels/DotStep.h"
 #include "tenon/transform_ops/cpu/nest/Combiner.h"
+#include "tenon/transform_ops/cpu/nest/DotProduct.h"
 
 using namespace mlir;
 
@@ -12,6 +14,8 @@ constexpr int64_t sumsInFlight = 8;
 constexpr int64_t maxWays = 4;
 /// The steps of inner loops that are written out.
 constexpr int64_t maxUnrolledSteps = 4;
+/// The same for the parts of a stored element, such as the nibbles of a word.
+constexpr int64_t maxUnrolledParts = 8;
 constexpr int maxLoopSplits = 3;
 
 namespace {
@@ -24,6 +28,8 @@ public:
   Carried build();
 
   LoopBuilder loopBuilder;
+  /// How many steps each round of the innermost loops takes.
+  int64_t stepsInRound = 1;
 
 private:
   /// A sum in the making: a register, or one lane of one.
@@ -36,7 +42,10 @@ private:
   int64_t findPeriod(AffineExpr variable, const Substitution &splits) const;
   void splitLoops();
   void chooseOrder();
+  void findGroupFactor();
   Carried buildLevel(size_t level, Carried sums);
+  Carried buildGroup(size_t level, Carried sums);
+  Carried addDots(Carried sums);
   Carried buildInnermost(AffineExpr start, AffineExpr count, Carried sums);
   void addTerms(const Lanes *terms, int64_t way, Carried &sums);
   Value combine(Value sum, Value term);
@@ -59,6 +68,12 @@ private:
   /// The lanes of a vector of terms, and how many sums each slot has.
   int64_t termLanes = 1, ways = 1;
   SmallVector<Slot> slots;
+  /// The product, if the last level is the terms of one dot instruction.
+  Operation *dot = nullptr;
+  /// The input that scales the sum of the levels from `groupLevel` on.
+  OpOperand *groupFactor = nullptr;
+  size_t groupLevel = 0;
+  bool isInGroup = false;
 };
 
 } // namespace
@@ -130,8 +145,17 @@ void ReductionBuilder::chooseOrder() {
         slots.push_back({index, lane, at.lanes.pick(placed, lane, space)});
   }
   Verdict<Combiner> found = findCombiner(member.op, reassociate);
-  if (levels.empty() || found.isRefused())
+  if (llvm::all_of(registers,
+                   [](const Register &at) { return at.lanes.width > 1; }) &&
+      !isAcross && !levels.empty() && levels.back() == member.loops.back())
+    dot = findDotProduct(member.op);
+  if (levels.empty() || found.isRefused() || dot)
     return;
+  if (found->term.getDefiningOp<arith::MulFOp>() &&
+      found->term.getDefiningOp()->hasAttr(groupFactorName) && !isAcross) {
+    combiner = *found;
+    return findGroupFactor();
+  }
   int64_t terms = space.getRange(space.getCount(levels.back())).max;
   if (isAcross)
     termLanes = std::min<int64_t>(countLanes(plan.nest, plan.vectorBytes),
@@ -145,6 +169,61 @@ void ReductionBuilder::chooseOrder() {
   if (isAcross || ways > 1 ||
       isa<arith::MaxNumFOp, arith::MinNumFOp>(found->op))
     combiner = *found;
+}
+
+void ReductionBuilder::findGroupFactor() {
+  auto product = combiner->term.getDefiningOp<arith::MulFOp>();
+  auto factor = dyn_cast<BlockArgument>(product.getRhs());
+  if (!factor || factor.getOwner() != member.op.getBlock())
+    return;
+  OpOperand &input = member.op->getOpOperand(factor.getArgNumber());
+  Indices indices = accessOperand(input, loops, space).indices;
+  groupLevel = levels.size();
+  while (groupLevel && !dependsOn(indices, levels[groupLevel - 1]))
+    --groupLevel;
+  if (groupLevel == levels.size())
+    return;
+  groupFactor = &input;
+  combiner->term = product.getLhs();
+}
+
+Carried ReductionBuilder::buildGroup(size_t level, Carried sums) {
+  return elements.inScope([&] {
+    Value neutral = arith::ConstantOp::create(rewriter, elements.location,
+                                              combiner->neutral);
+    Carried partial;
+    for (const Slot &slot : slots)
+      partial.push_back(elements.widen(neutral, registers[slot.index].lanes));
+    isInGroup = true;
+    partial = buildLevel(level, partial);
+    isInGroup = false;
+    for (auto [slot, sum, part] : llvm::zip(slots, sums, partial)) {
+      select(slot.index, slot.lane);
+      const Lanes &lanes = registers[slot.index].lanes;
+      Value factor = elements.read(
+          accessOperand(*groupFactor, space.substitute(slot.loops, steps),
+                        space),
+          lanes);
+      auto scaled = arith::MulFOp::create(rewriter, elements.location, part,
+                                          elements.widen(factor, lanes));
+      elements.allowFusing(scaled);
+      sum = combine(sum, scaled);
+    }
+    return sums;
+  });
+}
+
+Carried ReductionBuilder::addDots(Carried sums) {
+  steps.erase(levels.back());
+  return elements.inScope([&] {
+    DotStep step(elements, member.op, dot, levels.back());
+    for (auto [slot, sum] : llvm::zip(slots, sums)) {
+      select(slot.index, slot.lane);
+      sum = step.add(sum, space.substitute(slot.loops, steps),
+                     registers[slot.index].lanes);
+    }
+    return sums;
+  });
 }
 
 Value ReductionBuilder::combine(Value sum, Value term) {
@@ -205,7 +284,9 @@ Carried ReductionBuilder::buildInnermost(AffineExpr start, AffineExpr count,
     return loopBuilder.repeat(count, sums,
                               [&](AffineExpr step, Carried current) {
                                 steps[variable] = start + step;
-                                return buildLevel(levels.size(), current);
+                                return elements.inScope([&] {
+                                  return buildLevel(levels.size(), current);
+                                });
                               });
   auto buildTile = [&](LoopBuilder::Span span, Carried current) {
     return elements.inScope([&] {
@@ -225,18 +306,23 @@ Carried ReductionBuilder::buildInnermost(AffineExpr start, AffineExpr count,
 }
 
 Carried ReductionBuilder::buildLevel(size_t level, Carried sums) {
-  if (level == levels.size())
-    return elements.inScope([&] {
-      Lanes one(space);
-      addTerms(isAcross ? &one : nullptr, 0, sums);
-      return sums;
-    });
+  if (level == levels.size()) {
+    Lanes one(space);
+    addTerms(isAcross ? &one : nullptr, 0, sums);
+    return sums;
+  }
+  if (groupFactor && level == groupLevel && !isInGroup)
+    return buildGroup(level, sums);
+  if (dot && level + 1 == levels.size())
+    return addDots(sums);
   AffineExpr variable = levels[level];
-  int64_t inner = 1;
+  bool isPart =
+      level + 1 == levels.size() && !llvm::is_contained(member.loops, variable);
+  int64_t most = isPart ? maxUnrolledParts : maxUnrolledSteps, inner = 1;
   for (AffineExpr loop : ArrayRef(levels).drop_front(level))
-    inner *= std::clamp<uint64_t>(plan.nest.getStaticSize(loop), 1,
-                                  maxUnrolledSteps + 1);
-  if (level > 0 && inner <= maxUnrolledSteps && !isAcross) {
+    inner *= std::clamp<uint64_t>(plan.nest.getStaticSize(loop), 1, most + 1);
+  if (level > 0 && inner <= most && !isAcross) {
+    stepsInRound = std::max(stepsInRound, inner);
     for (int64_t step : llvm::seq(plan.nest.getStaticSize(variable))) {
       steps[variable] = space.constant(step);
       sums = buildLevel(level + 1, sums);
@@ -250,7 +336,9 @@ Carried ReductionBuilder::buildLevel(size_t level, Carried sums) {
         return loopBuilder.repeat(count, before,
                                   [&](AffineExpr step, Carried current) {
                                     steps[variable] = start + step;
-                                    return buildLevel(level + 1, current);
+                                    return elements.inScope([&] {
+                                      return buildLevel(level + 1, current);
+                                    });
                                   });
       });
 }
@@ -329,7 +417,7 @@ Carried ReductionBuilder::build() {
           at.lanes));
   }
   if (!combiner)
-    return buildLevel(0, starts);
+    return elements.inScope([&] { return buildLevel(0, starts); });
 
   Carried sums = isAcross ? Carried() : starts;
   Value neutral =
@@ -349,7 +437,9 @@ Carried buildReduction(ElementBuilder &elements, const KernelPlan &plan,
                        SmallVectorImpl<Operation *> &innermostLoops) {
   ReductionBuilder builder(elements, plan, member, registers, select);
   Carried results = builder.build();
-  innermostLoops.append(builder.loopBuilder.innermost);
+  // A script unrolls these, which a long round does not need.
+  if (builder.stepsInRound <= maxUnrolledSteps)
+    innermostLoops.append(builder.loopBuilder.innermost);
   return results;
 }
 

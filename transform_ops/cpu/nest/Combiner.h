@@ -8,6 +8,9 @@
 
 namespace tenon::cpu {
 
+/// On a term `t * factor` whose factor may multiply a partial sum instead.
+inline constexpr llvm::StringLiteral groupFactorName = "tenon.group_factor";
+
 /// The last op of a body that yields `sum OP term`.
 struct Combiner {
   /// Combines two scalars or two vectors.

@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "tenon/analysis/index/Contraction.h"
+#include "tenon/transform_ops/cpu/nest/DotProduct.h"
 
 using namespace mlir;
 
@@ -123,13 +124,26 @@ static std::optional<Weight> findWeight(const Contraction &contraction,
         continue;
       isPanel = true;
       weight.isConverted |= load->isConverted;
+      int64_t width = 0;
+      indices.back().walk([&](AffineExpr part) {
+        if (auto place = dyn_cast<AffineBinaryOpExpr>(part);
+            place && place.getKind() == AffineExprKind::Mod &&
+            place.getLHS() == columns)
+          width = std::max<int64_t>(getStatic(place.getRHS()), 0);
+      });
+      // Nibbles that are packed along the columns are no panels.
+      if (width && llvm::is_contained(indices, columns.floorDiv(width)))
+        weight.panelWidth = width;
+      // A dot instruction takes a few terms of each column side by side.
+      bool isInterleaved =
+          findDotProduct(member.op) &&
+          contraction.nest.space.getSlope(indices.back(), terms.back()) == 1 &&
+          dependsOn(indices.back(), columns);
       weight.isTransposed |=
-          findMotion(load->access, columns, 2, contraction.nest.space) ==
-          Motion::Strided;
-      if (auto last = dyn_cast<AffineBinaryOpExpr>(indices.back());
-          last && last.getKind() == AffineExprKind::Mod &&
-          last.getLHS() == columns)
-        weight.panelWidth = std::max<int64_t>(getStatic(last.getRHS()), 0);
+          !isInterleaved &&
+          (findDotProduct(member.op) ||
+           findMotion(load->access, columns, 2, contraction.nest.space) ==
+               Motion::Strided);
     }
     if (isPanel && isShared)
       return weight;

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tenon/analysis/index/Contraction.h"
 
 using namespace mlir;
 
@@ -106,6 +107,8 @@ struct Inliner {
     bool repeats = false;
     /// Whether anything else reads a view on the way.
     bool isShared = false;
+    /// Whether a contraction reads it one element at a time.
+    bool isInRows = false;
     int depth = 0, piecewiseDepth = 0;
   };
 
@@ -133,7 +136,7 @@ struct Tracer {
 } // namespace
 
 bool Inliner::paysToInline(linalg::LinalgOp op, const Path &path) const {
-  if (widens(op) || onlyGathers(op))
+  if ((widens(op) && !path.isInRows) || onlyGathers(op))
     return true;
   if (path.repeats)
     return false;
@@ -148,6 +151,13 @@ void Inliner::visitOperands(linalg::LinalgOp op, Path path) {
       continue;
     Path next = path;
     next.repeats |= !isStart && isBroadcast(operand);
+    if (ArrayRef<AffineExpr> written =
+            op.getIndexingMapsArray().back().getResults();
+        isContraction(op) && !isStart && !written.empty())
+      next.isInRows =
+          isBroadcast(operand) &&
+          !dependsOn(op.getMatchingIndexingMap(&operand).getResults(),
+                     written.back());
     visit(operand.get(), next);
   }
   // A crossing can only be split if all its indices are known.
@@ -169,8 +179,16 @@ bool Inliner::visit(Value tensor, Path path) {
   path.isShared |= op != nest.root && countReads(op, 2) > 1;
   if (isReshape(op)) {
     // The reshape of a stored tensor is stored too.
-    if (!visit(op->getOperand(0), path) && op != nest.root)
+    if (!visit(op->getOperand(0), path) && op != nest.root) {
+      // Undoing a split costs nothing, and lets one load span its dimensions.
+      if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op);
+          expand &&
+          expand.getType().getNumDynamicDims() ==
+              expand.getSrcType().getNumDynamicDims() &&
+          !expand.getType().isDynamicDim(expand.getType().getRank() - 1))
+        reads.inlined.insert(op);
       return false;
+    }
   } else if (isView(op)) {
     path.repeats |=
         isa<linalg::LinalgOp>(op) && isBroadcast(op->getOpOperand(0));

@@ -28,6 +28,9 @@ public:
     /// The factors, and the one for each element of the result.
     mlir::Value factors;
     mlir::AffineMap map;
+    /// If not 0, the factor changes after this many terms. `map` then has the
+    /// contraction's loops, with the reduction counting those groups.
+    int64_t groupSize = 0;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &) {

@@ -3,7 +3,7 @@
 #ifndef TENON_TRANSFORM_OPS_CPU_SIMPLIFY_FOLDCONSTANTS_H
 #define TENON_TRANSFORM_OPS_CPU_SIMPLIFY_FOLDCONSTANTS_H
 
-#include "tenon/transform_ops/cpu/simplify/ConstantReader.h"
+#include "tenon/transform_ops/cpu/simplify/Evaluation.h"
 #include "tenon/transform_ops/cpu/simplify/LinalgRule.h"
 
 namespace tenon::cpu {
@@ -16,19 +16,9 @@ public:
     int64_t maxOps = int64_t{1} << 27;
     void read(OptionReader &reader) { reader.read("max_ops", maxOps); }
   };
-  /// Where each point of the loops finds its element of one operand.
-  struct Source {
-    /// Nothing if the body does not read the operand.
-    std::optional<ConstantReader> constant;
-    int64_t offset = 0;
-    llvm::SmallVector<int64_t> strides;
-  };
   struct Plan {
     mlir::linalg::LinalgOp op;
-    ScalarProgram program;
-    llvm::SmallVector<Source> sources;
-    /// From the outermost: the result's dimensions, and then the reductions.
-    llvm::SmallVector<unsigned> loopOrder;
+    Evaluation evaluation;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &);

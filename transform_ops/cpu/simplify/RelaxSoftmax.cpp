@@ -5,6 +5,7 @@
 #include "tenon/transform_ops/cpu/nest/Replacement.h"
 #include "tenon/transform_ops/cpu/simplify/ConstantReader.h"
 #include "tenon/transform_ops/cpu/simplify/FactorSum.h"
+#include "tenon/transform_ops/cpu/simplify/NewOps.h"
 
 using namespace mlir;
 
@@ -264,6 +265,7 @@ void RelaxSoftmax::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
     plan.power->setDiscardableAttr(atMostZeroName, rewriter.getUnitAttr());
   });
   if (plan.maximum) {
+    makeGeneric(rewriter, plan.maximum->getParentOp());
     rewriter.setInsertionPoint(plan.maximum);
     rewriter.replaceOpWithNewOp<arith::MaxNumFOp>(plan.maximum,
                                                   plan.maximum->getOperands());
@@ -277,6 +279,7 @@ void RelaxSoftmax::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
     markScale(plan.reciprocals);
   if (!plan.division)
     return;
+  makeGeneric(rewriter, plan.division->getParentOp());
   rewriter.setInsertionPoint(plan.division);
   rewriter.replaceOpWithNewOp<arith::MulFOp>(plan.division,
                                              plan.division->getOperands());

@@ -34,6 +34,8 @@ bool isNumberType(Type type) {
 Number fromBits(uint64_t bits, Type type) {
   if (type.isF32())
     return real(llvm::bit_cast<float>(static_cast<uint32_t>(bits)));
+  if (type.isBF16())
+    return real(llvm::bit_cast<float>(static_cast<uint32_t>(bits << 16)));
   if (auto kind = dyn_cast<FloatType>(type))
     return real(APFloat(kind.getFloatSemantics(), APInt(getWidth(type), bits))
                     .convertToDouble());
@@ -153,6 +155,19 @@ static Function compileInteger(Operation *op, Type type) {
       .Case([&](arith::AndIOp) { return wrapped(std::bit_and()); })
       .Case([&](arith::OrIOp) { return wrapped(std::bit_or()); })
       .Case([&](arith::XOrIOp) { return wrapped(std::bit_xor()); })
+      .Case([&](arith::ShLIOp) {
+        return wrapped(
+            [mask](uint64_t a, uint64_t b) { return a << (b & mask) % 64; });
+      })
+      .Case([&](arith::ShRUIOp) {
+        return wrapped([mask](uint64_t a, uint64_t b) {
+          return (a & mask) >> (b & mask) % 64;
+        });
+      })
+      .Case([&](arith::ShRSIOp) {
+        return wrapped(
+            [mask](int64_t a, uint64_t b) { return a >> (b & mask) % 64; });
+      })
       .Case<arith::ExtSIOp, arith::TruncIOp, arith::IndexCastOp>(
           [&](auto) { return wrapped([](uint64_t a, uint64_t) { return a; }); })
       .Case<arith::ExtUIOp, arith::IndexCastUIOp>([&](auto) {
@@ -187,7 +202,8 @@ static Function compileOp(Operation *op) {
                               : compileInteger(op, type);
 }
 
-Verdict<ScalarProgram> ScalarProgram::compile(linalg::LinalgOp op) {
+Verdict<ScalarProgram> ScalarProgram::compile(linalg::LinalgOp op,
+                                              Value wanted) {
   ScalarProgram program;
   Block *body = op.getBlock();
   program.argumentCount = op->getNumOperands();
@@ -207,29 +223,44 @@ Verdict<ScalarProgram> ScalarProgram::compile(linalg::LinalgOp op) {
     program.slots.push_back(fromBits(bits.getZExtValue(), value.getType()));
     return program.slots.size() - 1;
   };
-  for (Operation &inner : *body) {
+  DenseSet<Value> needed{wanted};
+  SmallVector<Operation *> ops;
+  for (Operation &inner : llvm::reverse(body->without_terminator()))
+    if (llvm::any_of(inner.getResults(),
+                     [&](Value v) { return needed.contains(v); })) {
+      needed.insert_range(inner.getOperands());
+      ops.push_back(&inner);
+    }
+  program.readArguments.resize(program.argumentCount);
+  for (BlockArgument argument : body->getArguments())
+    program.readArguments[argument.getArgNumber()] = needed.contains(argument);
+
+  Refusal unknown =
+      refuse("the body reads a value that is not a constant number");
+  for (Operation *inner : llvm::reverse(ops)) {
     if (auto index = dyn_cast<linalg::IndexOp>(inner))
       slots[index] = program.argumentCount + index.getDim();
     if (isa<linalg::IndexOp, arith::ConstantOp>(inner))
       continue;
-    Step step{compileOp(&inner), {}, 0};
-    if (!step.function && &inner != body->getTerminator())
-      return refuse("'{0}' is not computed at compile time", inner.getName())
-          .note(&inner, "the op is here");
-    for (auto [slot, operand] : llvm::zip(step.operands, inner.getOperands())) {
+    Step step{compileOp(inner), {}, 0};
+    if (!step.function)
+      return refuse("'{0}' is not computed at compile time", inner->getName())
+          .note(inner, "the op is here");
+    for (auto [slot, operand] :
+         llvm::zip(step.operands, inner->getOperands())) {
       std::optional<unsigned> found = findSlot(operand);
       if (!found)
-        return refuse("the body reads a value that is not a constant")
-            .note(&inner, "this op reads it");
+        return std::move(unknown).note(inner, "this op reads it");
       slot = *found;
     }
-    program.yielded = step.operands[0];
-    if (!step.function)
-      break;
-    step.result = slots[inner.getResult(0)] = program.slots.size();
+    step.result = slots[inner->getResult(0)] = program.slots.size();
     program.slots.push_back(whole(0));
     program.steps.push_back(std::move(step));
   }
+  std::optional<unsigned> last = findSlot(wanted);
+  if (!last || !isNumberType(wanted.getType()))
+    return unknown;
+  program.yielded = *last;
   return program;
 }
 

@@ -21,8 +21,13 @@ uint64_t toBits(Number number, mlir::Type type);
 
 class ScalarProgram {
 public:
-  /// Refuses a body with an op whose result the host cannot give exactly.
-  static Verdict<ScalarProgram> compile(mlir::linalg::LinalgOp op);
+  /// Takes the ops that `wanted` depends on. It refuses one whose result the
+  /// host
+  /// cannot give exactly.
+  static Verdict<ScalarProgram> compile(mlir::linalg::LinalgOp op,
+                                        mlir::Value wanted);
+
+  bool reads(unsigned argument) const { return readArguments[argument]; }
 
   /// Set the body's arguments and the loops first.
   Number run();
@@ -41,6 +46,7 @@ private:
 
   llvm::SmallVector<Number> slots;
   std::vector<Step> steps;
+  llvm::SmallBitVector readArguments;
   unsigned argumentCount = 0, yielded = 0;
 };
 

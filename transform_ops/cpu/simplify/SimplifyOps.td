@@ -288,6 +288,9 @@ defm FactorSum : Tenon_Rewrite<"factor_sum", "factor the sum",
     a sum: the scale of a quantized channel, or the reciprocal that ends a softmax. Each result is
     then multiplied once, in place of each term. This changes the rounding.
 
+    A scale for each group of 16 or more terms is taken too, if at most four rows share the weight.
+    The contraction gets a loop over the groups, and its kernel scales each group's sum.
+
     ```mlir before
     !x = tensor<2x4xf32>
     func.func @f(%x: !x, %w: tensor<4x4xf32>) -> !x {
@@ -310,8 +313,11 @@ defm FactorSum : Tenon_Rewrite<"factor_sum", "factor the sum",
     func.func @f(%arg0: tensor<2x4xf32>, %arg1: tensor<4x4xf32>) -> tensor<2x4xf32> {
       %cst = arith.constant dense<0.000000e+00> : tensor<2x4xf32>
       %cst_0 = arith.constant dense<[5.000000e-01, 2.000000e+00]> : tensor<2xf32>
-      %0 = linalg.elementwise kind=#linalg.elementwise_kind<mul> indexing_maps = [#map, #map1, #map]
-          ins(%arg0, %cst_0 : tensor<2x4xf32>, tensor<2xf32>) outs(%arg0 : tensor<2x4xf32>) -> tensor<2x4xf32>
+      %0 = linalg.generic {indexing_maps = [#map, #map1, #map], iterator_types = ["parallel", "parallel"]}
+          ins(%arg0, %cst_0 : tensor<2x4xf32>, tensor<2xf32>) outs(%arg0 : tensor<2x4xf32>) {
+      ^bb0(%in: f32, %in_1: f32, %out: f32):
+        linalg.yield %in : f32
+      } -> tensor<2x4xf32>
       %1 = linalg.matmul
           ins(%0, %arg1 : tensor<2x4xf32>, tensor<4x4xf32>) outs(%cst : tensor<2x4xf32>) -> tensor<2x4xf32>
       %2 = tensor.empty() : tensor<2x4xf32>
@@ -329,7 +335,7 @@ defm FactorSum : Tenon_Rewrite<"factor_sum", "factor the sum",
     of at most 65,536 in size, nor marked `tenon.softmax_scale` by `relax_softmax`. It also refuses a
     sum that does not start from zero or is narrower than f32, and a product that another op reads.
   }],
-  erasesTarget = false,
+  erasesTarget = true,
   options = (ins Tenon_Flag<"Allows the change of rounding, as a `fastmath` flag on the sum also does.">:$reassociate),
   produced = [Tenon_Handle<"scaled", "The op that multiplies the sums.">]>;
 

@@ -3,6 +3,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/target/Processor.h"
 #include "tenon/transform_ops/cpu/kernels/KernelPlan.h"
+#include "tenon/transform_ops/cpu/nest/DotProduct.h"
 
 #include <numeric>
 
@@ -20,6 +21,11 @@ struct Shape {
   /// Whether there may be too few rows to hide the packing of a weight.
   bool mayBeShort;
   bool isTransposed;
+  /// Whether the weight is computed from narrower elements, and those from
+  /// parts of words.
+  bool isConverted, hasParts = false;
+  /// Beyond those for the sums, the weight and one element of a row.
+  int64_t spareRegisters = 0;
   /// The terms in one step of the first reduction loop.
   int64_t termsInStep = 1;
   /// Whether it is one thread's part of a larger kernel.
@@ -50,6 +56,10 @@ constexpr int64_t maxStreams = 4;
 constexpr int64_t maxRowVectors = 8;
 /// More rows repay the packing of a weight.
 constexpr int64_t mostSweptRows = 8;
+/// More rows repay expanding a narrow weight into a buffer.
+constexpr int64_t rowsToRepayExpanding = 18;
+/// A block of a narrow weight starts at a group of its scales.
+constexpr int64_t commonGroupSize = 128;
 constexpr int64_t minBlockRows = 24;
 constexpr int64_t rowsToHideLoading = 132;
 constexpr int64_t rowsToHidePacking = 384;
@@ -103,9 +113,17 @@ static Shape measure(const Contraction &contraction) {
       shape.batches = std::min(shape.batches * getSize(axis), longLoop);
   shape.weightBytes = shape.elementBytes = getBytes(deepest.op->getResult(0));
   std::optional<Weight> weight = contraction.findWeight(deepest);
+  Operation *dot = findDotProduct(deepest.op);
   if (weight)
     shape.weightBytes =
-        std::max(shape.weightBytes, getBytes(weight->operand->get()));
+        std::max(dot ? 1 : shape.weightBytes, getBytes(weight->operand->get()));
+  shape.isConverted = weight && weight->isConverted;
+  if (shape.isConverted)
+    for (const Reads::Load *load : contraction.reads.getLoads(weight->operand))
+      shape.hasParts |= getBytes(load->access.tensor) == 4 &&
+                        getElementTypeOrSelf(load->access.tensor).isInteger();
+  // Without VNNI, the products of pairs are added in a second step.
+  shape.spareRegisters = dot && shape.weightBytes == 2;
   shape.isTransposed = weight && weight->isTransposed;
   shape.panelWidth = contraction.panelWidth;
   shape.mayBeShort =
@@ -156,8 +174,9 @@ static int64_t countPanels(const Shape &shape, const Processor &processor,
   if (shape.rows > fewRows || shape.isTransposed)
     return 1;
   // One row takes its weight straight from memory, and more need registers.
-  int64_t vectors = shape.rows == 1
-                        ? maxRowVectors
+  int64_t vectors =
+      shape.rows == 1 && shape.hasParts ? (getenv("V") ? atoi(getenv("V")) : 6)
+      : shape.rows == 1                 ? maxRowVectors
                         : (processor.vectorRegisters - 1) / (shape.rows + 1);
   return std::clamp<int64_t>(
       vectors * lanes / shape.panelWidth, 1,
@@ -191,7 +210,8 @@ static RegisterTile chooseTile(const Shape &shape, const Processor &processor,
     tile.columns = given.columns ? given.columns : width * given.lanes;
     int64_t vectors = llvm::divideCeil(tile.columns, tile.lanes);
     // The weight's vectors and one element of a row need registers too.
-    int64_t fitting = (processor.vectorRegisters - 1) / vectors - 1;
+    int64_t fitting =
+        (processor.vectorRegisters - 1 - shape.spareRegisters) / vectors - 1;
     int64_t mostRows = std::clamp<int64_t>(
         fitting, 1,
         std::min(shape.rows, vectors > 2 ? maxWideTileRows : maxTileRows));
@@ -230,7 +250,8 @@ static WeightUse chooseWeightUse(const Contraction &contraction,
       contraction.findWeight(contraction.getDeepest());
   if (!weight)
     return WeightUse::InPlace;
-  if (alwaysPack || shape.isTransposed)
+  if (alwaysPack || shape.isTransposed ||
+      (shape.isConverted && shape.rows > rowsToRepayExpanding))
     return WeightUse::Packed;
   if (weight->panelWidth || shape.columns <= tile.columns ||
       shape.depth * shape.columns * shape.elementBytes <= processor.l1Bytes)
@@ -283,7 +304,7 @@ static CacheBlock chooseBlock(const Shape &shape, const RegisterTile &tile,
     block.depth = llvm::alignTo(
         splitEvenly(shape.depth,
                     pieceBytes / (tile.columns * shape.weightBytes)),
-        16);
+        shape.isConverted ? commonGroupSize : 16);
 
   // Rows that fit in L2 are read from there for every panel. Short of enough
   // rows to hide the loading of a panel, they are streamed instead.
@@ -328,6 +349,8 @@ static void chooseForFewRows(const Contraction &contraction, Shape shape,
   }
   plan.fewRowsBlock = chooseBlock(shape, plan.fewRowsTile, processor, use);
   plan.fewRowsBlock.rows = shape.rows;
+  plan.fewRowsBlock.depth =
+      llvm::divideCeil(plan.fewRowsBlock.depth, shape.termsInStep);
 }
 
 static bool isDotted(const Contraction &contraction, const Shape &shape,
@@ -392,7 +415,8 @@ Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
     plan.block.depth = 0;
   }
   if (ShapedType::isDynamic(getMostSteps(found->nest, found->rowAxis)) &&
-      !shape.isSerial && shape.termsInStep == 1)
+      !shape.isSerial &&
+      (shape.termsInStep == 1 || findDotProduct(found->getDeepest().op)))
     chooseForFewRows(*found, shape, *processor, plan);
   plan.layout = {0, 0, 0};
   if (std::optional<Weight> weight =

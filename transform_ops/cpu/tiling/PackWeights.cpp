@@ -4,6 +4,7 @@
 #include "mlir/IR/Matchers.h"
 #include "tenon/transform_ops/cpu/kernels/RegisterTile.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
+#include "tenon/transform_ops/cpu/nest/DotProduct.h"
 #include "tenon/transform_ops/cpu/nest/Replacement.h"
 
 using namespace mlir;
@@ -57,24 +58,32 @@ Verdict<PackWeights::Plan> PackWeights::analyze(Operation *target,
     return refuse("'layout' gives no width");
   Plan plan{{}, options.width};
   Indices terms = found->nest.find(target)->getReductionLoops();
-  for (const Reads::Load *load : found->reads.getLoads(weight->operand)) {
-    const auto &[tensor, indices] = load->access;
-    auto type = cast<RankedTensorType>(tensor.getType());
+  for (const Reads::Load *load : found->reads.getLoads(target)) {
+    const Indices &indices = load->access.indices;
+    auto type = cast<RankedTensorType>(load->access.tensor.getType());
     int64_t columns = llvm::find(indices, found->columnAxis) - indices.begin();
     SplatElementsAttr splat;
+    // Scales for groups of terms may be an input of their own.
     if (columns == type.getRank() || !type.hasStaticShape() ||
-        matchPattern(tensor, m_Constant(&splat)) ||
+        dependsOn(indices, found->rowAxis) ||
+        (load->reader != weight->operand &&
+         !matchPattern(load->access.tensor, m_Constant())) ||
+        matchPattern(load->access.tensor, m_Constant(&splat)) ||
         llvm::none_of(terms,
-                      [&, &indices = indices](auto term) {
-                        return dependsOn(indices, term);
-                      }) ||
-        (columns + 1 == type.getRank() &&
-         type.getDimSize(columns) == plan.width) ||
+                      [&](auto term) { return dependsOn(indices, term); }) ||
         llvm::any_of(plan.layouts,
                      [&](auto &other) { return other.use == load->use; }))
       continue;
-    plan.layouts.push_back(
-        {load->use, columns, orderByUse(indices, columns, terms)});
+    Layout layout{load->use, columns, orderByUse(indices, columns, terms)};
+    if (findDotProduct(cast<linalg::LinalgOp>(target)))
+      for (auto [dimension, index] : llvm::enumerate(indices))
+        if (found->nest.space.getSlope(index, terms.back()) == 1) {
+          layout.interleaved = dimension;
+          layout.terms = found->nest.getStaticSize(terms.back());
+        }
+    if (layout.terms > 1 || columns + 1 < type.getRank() ||
+        type.getDimSize(columns) != plan.width)
+      plan.layouts.push_back(layout);
   }
   if (plan.layouts.empty())
     return refuse("the weight is one value or one panel, or no dimension of it "
@@ -89,24 +98,42 @@ void PackWeights::commit(Plan &plan, RewriterBase &rewriter,
     Operation *user = layout.use->getOwner();
     Location location = stored.getLoc();
     auto type = cast<RankedTensorType>(stored.getType());
-    SmallVector<OpFoldResult> width{rewriter.getIndexAttr(plan.width)};
+    SmallVector<int64_t> tiled{layout.columns};
+    SmallVector<OpFoldResult> tiles{rewriter.getIndexAttr(plan.width)};
+    bool isRagged = type.getDimSize(layout.columns) % plan.width;
+    if (layout.terms > 1) {
+      tiled.push_back(layout.interleaved);
+      tiles.push_back(rewriter.getIndexAttr(layout.terms));
+      isRagged |= type.getDimSize(layout.interleaved) % layout.terms != 0;
+    }
     rewriter.setInsertionPointAfterValue(stored);
     std::optional<Value> padding;
-    if (type.getDimSize(layout.columns) % plan.width)
+    if (isRagged)
       padding = arith::ConstantOp::create(
           rewriter, location, getHarmlessValue(type.getElementType()));
     Value panels = linalg::PackOp::createDestinationTensor(
-        rewriter, location, stored, width, layout.columns, layout.order);
-    auto pack =
-        linalg::PackOp::create(rewriter, location, stored, panels,
-                               layout.columns, width, padding, layout.order);
+        rewriter, location, stored, tiles, tiled, layout.order);
+    auto pack = linalg::PackOp::create(rewriter, location, stored, panels,
+                                       tiled, tiles, padding, layout.order);
+    panels = pack.getResult();
+    if (layout.terms > 1) {
+      // Stored as one dimension, a panel's row is one load.
+      SmallVector<ReassociationIndices> groups;
+      for (int64_t dimension : llvm::seq(type.getRank() + 1))
+        groups.push_back({dimension});
+      groups.back().push_back(type.getRank() + 1);
+      Value flat =
+          tensor::CollapseShapeOp::create(rewriter, location, panels, groups);
+      rewriter.setInsertionPoint(user);
+      panels = tensor::ExpandShapeOp::create(rewriter, location,
+                                             panels.getType(), flat, groups);
+    }
     rewriter.setInsertionPoint(user);
     Value plain =
         tensor::EmptyOp::create(rewriter, location, type, ValueRange());
-    Value view =
-        linalg::UnPackOp::create(rewriter, location, pack.getResult(), plain,
-                                 layout.columns, width, layout.order)
-            .getResult();
+    Value view = linalg::UnPackOp::create(rewriter, location, panels, plain,
+                                          tiled, tiles, layout.order)
+                     .getResult();
     rewriter.modifyOpInPlace(user, [&] { layout.use->set(view); });
     produced.add(0, pack);
   }

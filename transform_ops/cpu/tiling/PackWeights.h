@@ -23,6 +23,9 @@ public:
     int64_t columns;
     /// The order of the dimensions outside a panel's rows.
     llvm::SmallVector<int64_t> order;
+    /// The dimension of which a dot instruction takes several terms, and how
+    /// many; or -1 and 1.
+    int64_t interleaved = -1, terms = 1;
   };
   struct Plan {
     llvm::SmallVector<Layout> layouts;

@@ -2,12 +2,15 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/transform_ops/cpu/kernels/KernelPlan.h"
+#include "tenon/transform_ops/cpu/nest/DotProduct.h"
 #include "tenon/transform_ops/cpu/nest/Replacement.h"
 #include "tenon/transform_ops/cpu/tiling/TileLoops.h"
 
 using namespace mlir;
 
 namespace tenon::cpu {
+
+constexpr int64_t nibblesInWord = 8;
 
 void TileContraction::Options::read(OptionReader &reader) {
   tile.read(reader);
@@ -67,6 +70,7 @@ public:
 private:
   Cut cutRows();
   Carried buildContraction(const Member &member, ArrayRef<Access> inits);
+  Access interleave(const Access &weight, Indices order);
   void buildInDepths(const Member &member);
 
   RewriterBase &rewriter;
@@ -106,6 +110,33 @@ Cut LoopOfBlocks::cutRows() {
                space.buildMin(rewriter, location, step, space.constant(most)));
 }
 
+/// Copies a weight with the terms of one dot instruction side by side. The copy
+/// runs along the columns and those terms as one dimension.
+Access LoopOfBlocks::interleave(const Access &weight, Indices order) {
+  std::swap(order.end()[-1], order.end()[-2]);
+  Value copy =
+      block
+          .copy(weight,
+                block.createScratch(order, getElementTypeOrSelf(weight.tensor)))
+          .tensor;
+  SmallVector<ReassociationIndices> groups;
+  SmallVector<OpFoldResult> sizes;
+  for (int64_t dimension : llvm::seq<int64_t>(order.size())) {
+    if (order[dimension] != order.back())
+      groups.emplace_back();
+    groups.back().push_back(dimension);
+    sizes.push_back(
+        space.build(rewriter, copy.getLoc(), space.getCount(order[dimension])));
+  }
+  auto flat =
+      tensor::CollapseShapeOp::create(rewriter, copy.getLoc(), copy, groups);
+  copies.emplace_back(flat, blocks.tile.lanes *
+                                getStatic(space.getCount(order.back())));
+  return {tensor::ExpandShapeOp::create(rewriter, copy.getLoc(), copy.getType(),
+                                        flat, groups, sizes),
+          order};
+}
+
 Carried LoopOfBlocks::buildContraction(const Member &member,
                                        ArrayRef<Access> inits) {
   SmallVector<Access> inputs = block.readInputs(member);
@@ -121,10 +152,16 @@ Carried LoopOfBlocks::buildContraction(const Member &member,
           found != order.end())
         std::rotate(found, found + 1, order.end());
     Type element = getElementTypeOrSelf(weight.tensor);
-    weight = block.copy(
-        weight,
-        block.createScratch(order, element, blocks.getBufferColumns(element)));
-    copies.emplace_back(weight.getProducer(), blocks.tile.lanes);
+    if (findDotProduct(member.op) && order.size() > 1 &&
+        order.back() == block.getLocal(contraction.columnAxis) &&
+        order.end()[-2] == member.loops.back()) {
+      weight = interleave(weight, order);
+    } else {
+      weight = block.copy(
+          weight, block.createScratch(order, element,
+                                      blocks.getBufferColumns(element)));
+      copies.emplace_back(weight.getProducer(), blocks.tile.lanes);
+    }
   }
   Carried results = block.buildMember(member, inputs, inits);
   if (isContraction(results[0].getDefiningOp())) {
@@ -234,6 +271,11 @@ void TileContraction::commit(Plan &plan, RewriterBase &rewriter,
         !kernel.isRefused()) {
       kernel->tile.columns = kernel->tile.columns / kernel->tile.lanes * lanes;
       kernel->tile.lanes = lanes;
+      // A row's place within a packed word is then a constant.
+      if (llvm::any_of(kernel->reads.loads,
+                       [](auto &load) { return load.isConverted; }) &&
+          kernel->rowAxis)
+        kernel->tile.rows = nibblesInWord;
       buildKernel(rewriter, *kernel, noReductions);
     }
 }

@@ -1,0 +1,327 @@
+#include "tenon/transform_ops/cpu/narrow/PackNibbles.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "tenon/transform_ops/cpu/nest/Contraction.h"
+#include "tenon/transform_ops/cpu/nest/Replacement.h"
+#include "tenon/transform_ops/cpu/simplify/NewOps.h"
+
+using namespace mlir;
+
+namespace tenon::cpu {
+
+constexpr int64_t nibbleBits = 4, nibblesInWord = 8, nibbleValues = 16;
+
+bool PackNibbles::isCandidate(Operation *op, const Options &) {
+  return isContraction(op) && op->getNumResults() &&
+         llvm::any_of(cast<linalg::LinalgOp>(op).getDpsInputs(),
+                      [](Value input) {
+                        return asRegular(findViewed(input).getDefiningOp());
+                      });
+}
+
+/// The last integer with at most 16 values that all uses of `stored` pass
+/// through, and its least value.
+static std::pair<Value, int64_t> findNibble(linalg::LinalgOp op, Value stored) {
+  DenseMap<Value, ConstantIntRanges> ranges;
+  auto getWidth = [](Value value) {
+    return ConstantIntRanges::getStorageBitwidth(value.getType());
+  };
+  ranges.try_emplace(stored, ConstantIntRanges::maxRange(getWidth(stored)));
+  // The uses, by ops yet to come, of what depends on `stored`.
+  size_t pending = stored.getNumUses();
+  DenseSet<Value> dependent{stored};
+  std::pair<Value, int64_t> last;
+  auto consider = [&](Value value) {
+    const ConstantIntRanges &range = ranges.at(value);
+
+    if (pending == value.getNumUses() && value.getType().isInteger() &&
+        getWidth(value) <= 64 &&
+        (range.smax() - range.smin()).ult(nibbleValues) &&
+        range.smin().isSignedIntN(16))
+      last = {value, range.smin().getSExtValue()};
+  };
+  consider(stored);
+  for (Operation &inner : op.getBlock()->without_terminator()) {
+    SmallVector<ConstantIntRanges> operands;
+    for (Value operand : inner.getOperands()) {
+      APInt known;
+      if (operand.getDefiningOp<arith::ConstantOp>() &&
+          matchPattern(operand, m_ConstantInt(&known)))
+        operands.push_back(ConstantIntRanges::constant(known));
+      else if (ranges.contains(operand))
+        operands.push_back(ranges.at(operand));
+    }
+    size_t uses = llvm::count_if(
+        inner.getOperands(), [&](Value v) { return dependent.contains(v); });
+    if (auto index = dyn_cast<linalg::IndexOp>(inner))
+      ranges.try_emplace(
+          index, ConstantIntRanges::fromSigned(
+                     APInt(64, 0),
+                     APInt(64, op.getStaticLoopRanges()[index.getDim()] - 1)));
+    if (!isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::AddIOp,
+             arith::SubIOp, arith::MulIOp, arith::ShLIOp, arith::ShRUIOp,
+             arith::ShRSIOp, arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp,
+             arith::IndexCastOp, arith::SelectOp, arith::CmpIOp>(inner) ||
+        operands.size() != inner.getNumOperands()) {
+      if (uses)
+        break;
+      continue;
+    }
+    Value result = inner.getResult(0);
+    cast<InferIntRangeInterface>(inner).inferResultRanges(
+        operands, [&](Value, const ConstantIntRanges &range) {
+          ranges.try_emplace(result, range);
+        });
+    // MLIR's range of a masked value can be wider than the mask.
+    if (isa<arith::AndIOp>(inner)) {
+      APInt most = llvm::APIntOps::umin(operands[0].umax(), operands[1].umax());
+      ranges.insert_or_assign(result,
+                              ConstantIntRanges::fromUnsigned(
+                                  APInt::getZero(getWidth(result)), most));
+    }
+    ranges.try_emplace(result, ConstantIntRanges::maxRange(getWidth(result)));
+    if (!uses)
+      continue;
+    dependent.insert(result);
+    pending += result.getNumUses() - uses;
+    consider(result);
+  }
+  return last;
+}
+
+/// The dimensions of the op's result that follow the terms. One that the stored
+/// tensor lacks picks a part of an element, and goes with the one before it.
+static std::pair<int64_t, int64_t> findTermDimensions(linalg::LinalgOp op,
+                                                      const Reads::Load &load,
+                                                      const Indices &terms) {
+  AffineMap read = op.getMatchingIndexingMap(load.use);
+  int64_t first = -1, last = -1;
+  for (auto [dimension, loop] :
+       llvm::enumerate(op.getIndexingMapsArray().back().getResults())) {
+    std::optional<unsigned> place = read.getResultPosition(loop);
+    bool isTerm =
+        place ? llvm::any_of(terms,
+                             [&](auto term) {
+                               return dependsOn(load.access.indices[*place],
+                                                term);
+                             })
+              : first >= 0 && last + 1 == static_cast<int64_t>(dimension);
+    if (isTerm && first < 0)
+      first = dimension;
+    if (isTerm)
+      last = dimension;
+  }
+  return {first, last};
+}
+
+Verdict<PackNibbles::Plan> PackNibbles::analyze(Operation *target,
+                                                const Options &) {
+  Verdict<Contraction> found = findContraction(target);
+  if (found.isRefused())
+    return found.takeRefusal();
+  Indices terms = found->nest.find(target)->getReductionLoops();
+  Plan plan;
+  for (const Reads::Load *load : found->reads.getLoads(target)) {
+    linalg::LinalgOp op = asRegular(load->use->getOwner());
+    if (!op || op.getNumReductionLoops() || op.isDpsInit(load->use) ||
+        op.hasDynamicShape() || !isReadByBody(*load->use) ||
+        !getElementTypeOrSelf(load->access.tensor).isSignlessInteger() ||
+        !ConstantReader::find(load->access.tensor) ||
+        llvm::any_of(plan.expansions,
+                     [&](auto &other) { return other.op == op; }))
+      continue;
+    auto [nibble, least] =
+        findNibble(op, op.getMatchingBlockArgument(load->use));
+    auto [first, last] = findTermDimensions(op, *load, terms);
+    if (!nibble || first < 0)
+      continue;
+    Verdict<Evaluation> evaluation = Evaluation::plan(op, nibble);
+    // A zero point for each group would grow to the size of the weight.
+    if (!evaluation.isRefused() &&
+        2 * evaluation->getStoredBytes() >=
+            cast<ShapedType>(op->getResult(0).getType()).getNumElements())
+      plan.expansions.push_back(
+          {op, load->use, nibble, least, first, last, std::move(*evaluation)});
+  }
+  if (plan.expansions.empty())
+    return refuse("no input is computed from a constant through an integer of "
+                  "at most 16 values");
+  return plan;
+}
+
+namespace {
+
+/// The result's shape as what is before the terms, the terms, and the rest.
+class WordLayout {
+public:
+  explicit WordLayout(PackNibbles::Expansion &expansion);
+
+  Value buildWords(RewriterBase &rewriter);
+  /// A tensor of i32 with the shape of the op's result. Each element is its
+  /// nibble less `bias`.
+  Value buildNibbles(RewriterBase &rewriter, Value words);
+
+  int64_t bias;
+
+private:
+  PackNibbles::Expansion &expansion;
+  Location location;
+  ArrayRef<int64_t> shape;
+  SmallVector<ReassociationIndices> groups;
+  SmallVector<int64_t> merged;
+  /// The position of the terms in `merged`, and the words that hold them.
+  int64_t terms, wordCount;
+};
+
+} // namespace
+
+WordLayout::WordLayout(PackNibbles::Expansion &expansion)
+    : bias(expansion.least < 0 ? expansion.least + nibbleValues / 2
+                               : expansion.least),
+      expansion(expansion), location(expansion.op.getLoc()),
+      shape(cast<ShapedType>(expansion.op->getResult(0).getType()).getShape()),
+      terms(expansion.firstTerm > 0) {
+  for (int64_t dimension : llvm::seq<int64_t>(shape.size())) {
+    if (!dimension || dimension == expansion.firstTerm ||
+        dimension == expansion.lastTerm + 1) {
+      groups.emplace_back();
+      merged.push_back(1);
+    }
+    groups.back().push_back(dimension);
+    merged.back() *= shape[dimension];
+  }
+  wordCount = llvm::divideCeil(merged[terms], nibblesInWord);
+}
+
+Value WordLayout::buildWords(RewriterBase &rewriter) {
+  SmallVector<int64_t> stored = merged;
+  stored[terms] = wordCount;
+  auto type = RankedTensorType::get(stored, rewriter.getI32Type());
+  AsmResourceBlob blob = allocateElements(type);
+  llvm::fill(blob.getMutableData(), 0);
+  auto *row = reinterpret_cast<uint32_t *>(blob.getMutableData().data());
+  int64_t inner = terms + 1 < type.getRank() ? merged.back() : 1, term = 0,
+          column = 0;
+  expansion.evaluation.run([&](Number value) {
+    uint32_t nibble = (value.whole - bias) & (nibbleValues - 1);
+    row[term / nibblesInWord * inner + column] |=
+        nibble << term % nibblesInWord * nibbleBits;
+    if (++column < inner)
+      return;
+    column = 0;
+    if (++term < merged[terms])
+      return;
+    term = 0;
+    row += wordCount * inner;
+  });
+  return arith::ConstantOp::create(rewriter, location,
+                                   toConstant(type, std::move(blob)));
+}
+
+Value WordLayout::buildNibbles(RewriterBase &rewriter, Value words) {
+  auto type = cast<RankedTensorType>(words.getType());
+  SmallVector<int64_t> split(type.getShape());
+  split.insert(split.begin() + terms + 1, nibblesInWord);
+  AffineMap all = rewriter.getMultiDimIdentityMap(split.size());
+  Value nibbles = createGeneric(
+      rewriter, location, words,
+      tensor::EmptyOp::create(rewriter, location, split, type.getElementType()),
+      {all.dropResult(terms + 1), all},
+      [&](OpBuilder &builder, ValueRange values) -> Value {
+        auto constant = [&](int64_t value) {
+          return arith::ConstantIntOp::create(builder, location, value, 32);
+        };
+        Value place = arith::IndexCastOp::create(
+            builder, location, builder.getI32Type(),
+            linalg::IndexOp::create(builder, location, terms + 1));
+        Value top = constant(32 - nibbleBits);
+        Value below = arith::MulIOp::create(builder, location, place,
+                                            constant(nibbleBits));
+        Value raised = arith::ShLIOp::create(
+            builder, location, values[0],
+            arith::SubIOp::create(builder, location, top, below));
+        if (expansion.least < 0)
+          return arith::ShRSIOp::create(builder, location, raised, top);
+        return arith::ShRUIOp::create(builder, location, raised, top);
+      });
+  SmallVector<ReassociationIndices> joined;
+  for (int64_t dimension : llvm::seq<int64_t>(split.size())) {
+    if (dimension != terms + 1)
+      joined.emplace_back();
+    joined.back().push_back(dimension);
+  }
+  nibbles =
+      tensor::CollapseShapeOp::create(rewriter, location, nibbles, joined);
+  if (merged[terms] % nibblesInWord)
+    nibbles = tensor::ExtractSliceOp::create(
+        rewriter, location, nibbles,
+        SmallVector<OpFoldResult>(merged.size(), rewriter.getIndexAttr(0)),
+        getAsIndexOpFoldResult(rewriter.getContext(), merged),
+        SmallVector<OpFoldResult>(merged.size(), rewriter.getIndexAttr(1)));
+  if (merged.size() == shape.size())
+    return nibbles;
+  return tensor::ExpandShapeOp::create(rewriter, location, type.clone(shape),
+                                       nibbles, groups);
+}
+
+/// The same op, reading `nibbles` in place of the stored tensor.
+static Value rebuild(RewriterBase &rewriter,
+                     const PackNibbles::Expansion &expansion, Value nibbles,
+                     int64_t bias) {
+  linalg::LinalgOp op = expansion.op;
+  Location location = op.getLoc();
+  unsigned position = expansion.stored->getOperandNumber();
+  SmallVector<Value> inputs = op.getDpsInputs();
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  inputs[position] = nibbles;
+  maps[position] = maps.back();
+  DenseSet<Value> replaced{op.getBlock()->getArgument(position)};
+  return createGeneric(
+      rewriter, location, inputs, op.getDpsInits()[0], maps,
+      [&](OpBuilder &builder, ValueRange values) {
+        IRMapping mapping;
+        mapping.map(op.getBlock()->getArguments(), values);
+        Value wide = values[position];
+        if (bias)
+          wide = arith::AddIOp::create(
+              builder, location, wide,
+              arith::ConstantIntOp::create(builder, location, bias, 32));
+        // A conversion to a float takes the word as it is.
+        Value nibble = expansion.nibble;
+        bool staysWide =
+            llvm::all_of(nibble.getUsers(), llvm::IsaPred<arith::SIToFPOp>);
+        Value given = staysWide
+                          ? wide
+                          : convertScalarToDtype(builder, location, wide,
+                                                 nibble.getType(),
+                                                 /*isUnsignedCast=*/false);
+        mapping.map(nibble, given);
+        for (Operation &inner : op.getBlock()->without_terminator()) {
+          if (llvm::any_of(inner.getOperands(), [&](Value v) {
+                return v != nibble && replaced.contains(v);
+              }))
+            replaced.insert_range(inner.getResults());
+          else
+            builder.clone(inner, mapping);
+        }
+        return mapping.lookupOrDefault(op.getBlock()->back().getOperand(0));
+      });
+}
+
+void PackNibbles::commit(Plan &plan, RewriterBase &rewriter,
+                         Produced &produced) {
+  for (Expansion &expansion : plan.expansions) {
+    rewriter.setInsertionPoint(expansion.op);
+    WordLayout layout(expansion);
+    Value words = layout.buildWords(rewriter);
+    produced.add(0, words.getDefiningOp());
+    replaceAndPrune(rewriter, expansion.op,
+                    rebuild(rewriter, expansion,
+                            layout.buildNibbles(rewriter, words), layout.bias));
+  }
+}
+
+} // namespace tenon::cpu
