@@ -63,6 +63,7 @@ void registerCpuOps(DialectRegistry &registry) {
   registerGroupingRoom(registry);
   registerTilingRoom(registry);
   registerKernelRoom(registry);
+  registerLlvmRoom(registry);
   registerLoweringRoom(registry);
   registerMathRoom(registry);
   registerMemoryRoom(registry);

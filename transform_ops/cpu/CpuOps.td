@@ -12,7 +12,11 @@ include "transform_ops/cpu/kernels/KernelOps.td"
 
 include "transform_ops/cpu/lowering/LoweringOps.td"
 
+include "transform_ops/cpu/lowering/llvm/LlvmOps.td"
+
 include "transform_ops/cpu/lowering/tosa/TosaLoweringOps.td"
+
+include "transform_ops/cpu/lowering/llvm/LlvmOps.td"
 
 include "transform_ops/cpu/math/MathOps.td"
 

@@ -25,6 +25,8 @@ void registerTilingRoom(mlir::DialectRegistry &registry);
 
 void registerKernelRoom(mlir::DialectRegistry &registry);
 
+void registerLlvmRoom(mlir::DialectRegistry &registry);
+
 void registerLoweringRoom(mlir::DialectRegistry &registry);
 
 void registerMathRoom(mlir::DialectRegistry &registry);

@@ -153,7 +153,7 @@ defm StoreAsBytes : Tenon_Rewrite<"store_as_bytes", "store as bytes",
     LLVM prints and parses an array of floats element by element, which takes
     half a minute for 16 MB; the same bytes as `i8` take under a second. Pointers
     are opaque, so no user of the global changes. Its alignment becomes at least
-    64 bytes. The bytes are in the order of the machine that compiles.
+    64 bytes.
 
     ```mlir before
     llvm.mlir.global private constant @w(dense<[1, 2]> : tensor<2xi16>) : !llvm.array<2 x i16>
@@ -167,7 +167,8 @@ defm StoreAsBytes : Tenon_Rewrite<"store_as_bytes", "store as bytes",
     llvm.mlir.global private constant @w(dense<[1, 0, 2, 0]> : tensor<4xi8>) {alignment = 64} : !llvm.array<4 x i8>
     ```
 
-    It refuses a splat, an elided resource, a small global, and elements that are
-    not 16, 32 or 64 bits wide. It is safe as a `foreach_match` action.
+    It refuses a splat, an elided resource, a small global, elements that are
+    not 16, 32 or 64 bits wide, and a processor whose byte order is not that of the
+    machine that compiles. It is safe as a `foreach_match` action.
   }], erasesTarget = false,
   options = (ins Tenon_Option<I64Attr, "The smallest global to retype; 4096 by default.">:$min_bytes)>;

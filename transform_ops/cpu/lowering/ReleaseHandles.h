@@ -7,6 +7,18 @@
 
 namespace tenon {
 
+/// The interpreter forgets the ops that it is told are erased. After this, the
+/// ops in `scope` may be changed without the rewriter.
+inline void releaseContents(mlir::Operation *scope,
+                            mlir::RewriterBase &rewriter) {
+  auto *listener = llvm::dyn_cast_if_present<mlir::RewriterBase::Listener>(
+      rewriter.getListener());
+  scope->walk([&](mlir::Operation *op) {
+    if (listener && op != scope)
+      listener->notifyOperationErased(op);
+  });
+}
+
 class ReleaseHandles : public Rule {
 public:
   using Rule::Rule;
@@ -20,13 +32,7 @@ public:
   }
 
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced) {
-    // The interpreter forgets the ops that it is told are erased.
-    auto *listener = llvm::dyn_cast_if_present<mlir::RewriterBase::Listener>(
-        rewriter.getListener());
-    plan.scope->walk([&](mlir::Operation *op) {
-      if (listener && op != plan.scope)
-        listener->notifyOperationErased(op);
-    });
+    releaseContents(plan.scope, rewriter);
     produced.add(0, plan.scope);
   }
 };

@@ -1,6 +1,8 @@
 #include "tenon/transform_ops/cpu/lowering/StoreAsBytes.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "tenon/target/Processor.h"
+#include "llvm/Support/SwapByteOrder.h"
 
 using namespace mlir;
 
@@ -44,6 +46,12 @@ Verdict<StoreAsBytes::Plan> StoreAsBytes::analyze(Operation *target,
   if (byteCount < options.minBytes)
     return refuse("the global has {0} bytes, under 'min_bytes' of {1}",
                   byteCount, options.minBytes);
+  Verdict<Processor> processor = findProcessor(target);
+  if (processor.isRefused())
+    return processor.takeRefusal();
+  if (processor->isLittleEndian() != llvm::sys::IsLittleEndianHost)
+    return refuse("'{0}' orders bytes differently from this machine",
+                  processor->triple.str());
   return Plan{global, byteCount};
 }
 

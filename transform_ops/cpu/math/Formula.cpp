@@ -9,6 +9,11 @@ namespace tenon {
 
 Type Term::getElementType() const { return getElementTypeOrSelf(value); }
 
+unsigned Term::getWidth() const {
+  return getElementType().isIndex() ? IndexType::kInternalStorageBitWidth
+                                    : getElementType().getIntOrFloatBitWidth();
+}
+
 Type Term::getShapeOf(Type element) const {
   auto vector = dyn_cast<VectorType>(value.getType());
   return vector ? vector.clone(element) : element;
@@ -20,24 +25,24 @@ Term Term::like(Term other) const {
   if (other.value)
     return other;
   Type element = getElementType();
-  TypedAttr constant;
   if (isFloat(*this))
-    constant = FloatAttr::get(element, other.number);
-  else
-    constant = IntegerAttr::get(
-        element, APInt(64, static_cast<int64_t>(other.number), true)
-                     .sextOrTrunc(element.getIntOrFloatBitWidth()));
+    return constant(FloatAttr::get(element, other.number));
+  APInt whole(64, static_cast<int64_t>(other.number), /*isSigned=*/true);
+  return constant(IntegerAttr::get(element, whole.sextOrTrunc(getWidth())));
+}
+
+Term Term::constant(TypedAttr element) const {
+  TypedAttr lanes = element;
   if (auto vector = dyn_cast<VectorType>(value.getType()))
-    constant = DenseElementsAttr::get(vector, ArrayRef<Attribute>(constant));
+    lanes = DenseElementsAttr::get(vector, ArrayRef<Attribute>(element));
   return {*formula, arith::ConstantOp::create(formula->builder,
-                                              formula->location, constant)};
+                                              formula->location, lanes)};
 }
 
 Term Term::resize(Type element) const {
   if (element == getElementType())
     return *this;
-  if (element.getIntOrFloatBitWidth() >
-      getElementType().getIntOrFloatBitWidth())
+  if (element.getIntOrFloatBitWidth() > getWidth())
     return isFloat(*this) ? convert<arith::ExtFOp>(element)
                           : convert<arith::ExtUIOp>(element);
   return isFloat(*this) ? convert<arith::TruncFOp>(element)
@@ -45,8 +50,7 @@ Term Term::resize(Type element) const {
 }
 
 Term Term::bits() const {
-  return convert<arith::BitcastOp>(formula->builder.getIntegerType(
-      getElementType().getIntOrFloatBitWidth()));
+  return convert<arith::BitcastOp>(formula->builder.getIntegerType(getWidth()));
 }
 
 Term Term::as(Term other) const {

@@ -26,6 +26,7 @@ public:
 
   /// `other` as a value, which has this one's type if it is a number.
   Term like(Term other) const;
+  Term constant(mlir::TypedAttr element) const;
 
   /// Makes an op of this value and `rest`.
   template <typename OpT, typename... Rest>
@@ -53,6 +54,8 @@ public:
   Term as(Term other) const;
 
   mlir::Type getElementType() const;
+  /// The bits of one lane.
+  unsigned getWidth() const;
   mlir::Type getShapeOf(mlir::Type element) const;
 
   Formula *formula = nullptr;

@@ -13,4 +13,9 @@ module attributes {transform.with_named_sequence} {
     transform.tenon.lower_to_openmp %root {within, skip_refused, reassociate} : !transform.any_op
     transform.yield
   }
+
+  transform.named_sequence @bytes(%root: !transform.any_op {transform.readonly}) {
+    transform.tenon.store_as_bytes %root {within, skip_refused, min_bytes = 4} : !transform.any_op
+    transform.yield
+  }
 }
