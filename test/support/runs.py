@@ -1,7 +1,8 @@
 """The lit format of test/runs: small programs whose answers were worked out by hand.
 
 // RUN: ARGS       `tenon-run FILE ARGS` prints the `// EXPECT:` lines; %S is the file's folder.
-                   It does so with the default strategy and with `--strategy none` too.
+                   It does so with the default strategy and with `--strategy none` too,
+                   and the reference of `--check` agrees.
 // APPLY: NAME     the strategy gives valid IR
 // DECLINE: NAME   the same, or it gives an error of its own: no crash, and no invalid IR
 """
@@ -55,6 +56,9 @@ def find_faults(path, environment):
             done, log = call("tenon-run", str(path), *arguments)
             if done.returncode or [row.strip() for row in done.stdout.splitlines()] != expected:
                 yield "\n".join([log, "expected:", *expected])
+        done, log = call("tenon-run", str(path), *arguments, "--check")
+        if done.returncode:
+            yield log
     for strategy in applied + declined:
         done, log = call("tenon-opt", str(path), f"--transform-interpreter=entry-point={strategy}")
         error = re.search(r"error: (.*)", done.stderr)
