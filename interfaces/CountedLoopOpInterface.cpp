@@ -12,7 +12,7 @@ namespace tenon {
 using Ranges = SmallVector<CountedRange, 1>;
 
 static AppliedMap getConstant(Operation *op, int64_t value) {
-  return getAsIndexOpFoldResult(op->getContext(), value);
+  return {AffineMap::getConstantMap(value, op->getContext()), {}};
 }
 
 static void buildNothing(OpBuilder &, Location, Value, ValueRange) {}

@@ -16,11 +16,6 @@ SmallVector<LinearForm, 2> Bounds::of(const AppliedMap &applied) {
   return forms;
 }
 
-bool Bounds::fitsIndex(const LinearForm &form) const {
-  return isNonNegative(form - INT64_MIN) &&
-         isNonNegative(LinearForm(INT64_MAX) - form);
-}
-
 bool Bounds::isMultipleOf(const LinearForm &form, int64_t factor) const {
   Scenario uneven = scenario;
   LinearForm remainder = form - uneven.addUnknown() * factor;

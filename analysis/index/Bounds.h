@@ -36,7 +36,6 @@ public:
   bool isNonNegative(const LinearForm &form) const {
     return !scenario.allowsNegative(form);
   }
-  bool fitsIndex(const LinearForm &form) const;
   bool isMultipleOf(const LinearForm &form, int64_t factor) const;
   std::optional<int64_t> findLeast(const LinearForm &form) const;
   std::optional<int64_t> findGreatest(const LinearForm &form) const;

@@ -149,8 +149,11 @@ SmallVector<LinearForm, 2> IndexAlgebra::of(const AppliedMap &applied) {
 
 LinearForm IndexAlgebra::ofOperand(Value value) {
   LinearForm form = of(value);
-  return value.getDefiningOp<affine::AffineApplyOp>() &&
-                 inferRange(value) == ConstantIntRanges::maxRange(64)
+  if (!value.getDefiningOp<affine::AffineApplyOp>())
+    return form;
+  // A sum that may wrap has no range.
+  ConstantIntRanges range = inferRange(value);
+  return range.smin().isMinSignedValue() && range.smax().isMaxSignedValue()
              ? wrap(form)
              : form;
 }

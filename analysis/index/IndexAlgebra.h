@@ -129,8 +129,8 @@ private:
   Follow follow;
   std::deque<Atom> atoms;
   llvm::SmallDenseMap<unsigned, Interval> intervals;
-  llvm::DenseMap<mlir::Value, std::optional<InductionRange>> ranges;
-  llvm::DenseMap<mlir::Value, LinearForm> known;
+  llvm::SmallDenseMap<mlir::Value, std::optional<InductionRange>> ranges;
+  llvm::SmallDenseMap<mlir::Value, LinearForm, 16> known;
   std::map<std::tuple<llvm::StringRef, LinearForm, LinearForm>, unsigned>
       interned;
   unsigned depth = 0;

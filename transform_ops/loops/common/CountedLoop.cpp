@@ -10,10 +10,11 @@ using namespace mlir;
 namespace tenon {
 
 /// Whether sums of a few of the constants in `bound` could overflow.
-static bool hasHugeConstant(const AppliedMap &bound, IndexAlgebra &algebra) {
+static bool hasHugeConstant(const AppliedMap &bound) {
   constexpr int64_t limit = int64_t(1) << 60;
-  bool found = llvm::any_of(algebra.of(bound), [&](const LinearForm &form) {
-    return abs(form.constant) > limit;
+  bool found = llvm::any_of(bound.operands, [&](Value operand) {
+    return operand.getDefiningOp() &&
+           abs(IndexAlgebra().of(operand).constant) > limit;
   });
   for (AffineExpr result : bound.map.getResults())
     result.walk([&](AffineExpr part) {
@@ -30,12 +31,13 @@ Verdict<CountedLoop> CountedLoop::get(Operation *op) {
   if (loop.getIndexWidth() < 2 || loop.getIndexWidth() > 64)
     return refuse("the induction variable must have 2 to 64 bits")
         .note(op, "this is the loop");
+  CountedRange range = loop.getRange();
+  loop.counting = readCounting(range);
   std::optional<APInt> step = loop.getConstantStep();
   if (step && (step->isZero() || (!loop.isUnsigned() && step->isNegative())))
     return refuse("the step is not positive").note(op, "this is the loop");
-  if (IndexAlgebra algebra;
-      loop.isAffine() && (hasHugeConstant(loop.getRange().lower, algebra) ||
-                          hasHugeConstant(loop.getRange().upper, algebra)))
+  if (loop.isAffine() &&
+      (hasHugeConstant(range.lower) || hasHugeConstant(range.upper)))
     return refuse("a constant in the bounds is beyond 2^60")
         .note(op, "this is the loop");
   return loop;
@@ -59,13 +61,15 @@ unsigned CountedLoop::getIndexWidth() const {
   return ConstantIntRanges::getStorageBitwidth(getIndex().getType());
 }
 
-std::optional<APInt> CountedLoop::getConstantStep() const {
-  AppliedMap step = getRange().step;
-  if (step.map.isSingleConstant())
-    return APInt(64, step.map.getSingleConstantResult(), /*isSigned=*/true);
-  if (APInt value; matchPattern(step.getValue(), m_ConstantInt(&value)))
-    return value;
-  return std::nullopt;
+CountedLoop::Counting CountedLoop::readCounting(const CountedRange &range) {
+  std::optional<APInt> step;
+  if (range.step.map.isSingleConstant())
+    step =
+        APInt(64, range.step.map.getSingleConstantResult(), /*isSigned=*/true);
+  else if (APInt value;
+           matchPattern(range.step.getValue(), m_ConstantInt(&value)))
+    step = value;
+  return {step, range.isUnsigned};
 }
 
 template <typename ExtremeOp>

@@ -47,9 +47,11 @@ public:
 
   bool isAffine() const;
   CountedRange getRange() const { return getCountedRanges(op).front(); }
-  bool isUnsigned() const { return getRange().isUnsigned; }
+  bool isUnsigned() const { return getCounting().isUnsigned; }
   unsigned getIndexWidth() const;
-  std::optional<llvm::APInt> getConstantStep() const;
+  std::optional<llvm::APInt> getConstantStep() const {
+    return getCounting().step;
+  }
   TripCount getTripCount() const { return inferTripCount(op); }
 
   /// Builds the greatest or the least result of a bound, or the step.
@@ -72,7 +74,20 @@ public:
   void createYield(mlir::OpBuilder &builder, mlir::ValueRange values) const;
 
 private:
+  /// What stays the same when the bounds change, and is asked for often.
+  struct Counting {
+    std::optional<llvm::APInt> step;
+    bool isUnsigned;
+  };
+  static Counting readCounting(const CountedRange &range);
+  const Counting &getCounting() const {
+    if (!counting)
+      counting = readCounting(getRange());
+    return *counting;
+  }
+
   mlir::Operation *op;
+  mutable std::optional<Counting> counting;
 };
 
 } // namespace tenon

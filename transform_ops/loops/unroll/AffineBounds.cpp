@@ -27,26 +27,35 @@ AppliedMap AffineBounds::apply(ArrayRef<AffineExpr> results) const {
   return bound;
 }
 
-bool AffineBounds::haveRoom(int64_t below, int64_t above) const {
-  Bounds bounds;
+bool AffineBounds::haveRoom(int64_t below, int64_t above, bool isQuick) const {
+  IndexAlgebra algebra;
+  std::optional<Bounds> bounds;
+  if (!isQuick)
+    bounds.emplace();
   auto read = [&](ArrayRef<AffineExpr> results) {
-    return bounds.of(AppliedMap(getMap(results), operands));
+    AppliedMap bound(AffineMap::get(dimCount, operands.size() - dimCount,
+                                    results, results[0].getContext()),
+                     operands);
+    return bounds ? bounds->of(bound) : algebra.of(bound);
+  };
+  auto fits = [&](const LinearForm &form, int64_t least, int64_t greatest) {
+    if (!bounds)
+      return Interval{LinearForm::Number(least), LinearForm::Number(greatest)}
+          .contains(algebra.getInterval(form));
+    return bounds->isNonNegative(form - least) &&
+           bounds->isNonNegative(LinearForm(greatest) - form);
   };
   SmallVector<LinearForm, 2> lowers = read(lower), uppers = read(upper);
-  auto hasRoom = [&](const LinearForm &form) {
-    return bounds.isNonNegative(form - below - INT64_MIN) &&
-           bounds.isNonNegative(LinearForm(INT64_MAX - above) - form);
-  };
-  return llvm::all_of(uppers, hasRoom) &&
-         llvm::all_of(lowers, [&](const LinearForm &start) {
-           return llvm::all_of(uppers,
-                               [&](const LinearForm &end) {
-                                 return hasRoom(end - start);
-                               }) &&
-                  llvm::all_of(lowers, [&](const LinearForm &rival) {
-                    return bounds.fitsIndex(rival - start);
-                  });
-         });
+  for (const LinearForm &start : lowers)
+    for (const LinearForm &rival : lowers)
+      if (!fits(rival - start, INT64_MIN, INT64_MAX))
+        return false;
+  lowers.push_back(0);
+  for (const LinearForm &end : uppers)
+    for (const LinearForm &start : lowers)
+      if (!fits(end - start, INT64_MIN + below, INT64_MAX - above))
+        return false;
+  return true;
 }
 
 /// Counts down `budget` for each term that composing `applied` would give. A

@@ -18,8 +18,9 @@ struct AffineBounds {
   std::optional<int64_t> getDistance(mlir::AffineExpr a,
                                      mlir::AffineExpr b) const;
   /// Whether no overflow can come of subtracting one bound from another, nor of
-  /// then subtracting `below` or adding `above`.
-  bool haveRoom(int64_t below, int64_t above) const;
+  /// then subtracting `below` or adding `above`. The quick answer goes by
+  /// constant ranges alone.
+  bool haveRoom(int64_t below, int64_t above, bool isQuick) const;
 
   llvm::SmallVector<mlir::AffineExpr> lower, upper;
   llvm::SmallVector<mlir::Value> operands;

@@ -100,8 +100,9 @@ Values IterationGroups::buildAffineLoops(Output &out,
     for (AffineExpr &end : ends)
       end = end - (size - 1) * step;
   Values carried =
-      buildMain(out, {bounds.apply(bounds.lower), bounds.apply(ends),
-                      OpFoldResult(out.builder.getIndexAttr(step * size))});
+      buildMain(out, {bounds.apply(bounds.lower),
+                      bounds.apply(ends),
+                      {out.builder.getConstantAffineMap(step * size), {}}});
   if (!hasRemainder())
     return carried;
   if (bounds.lower.size() == 1)
@@ -119,13 +120,15 @@ Values IterationGroups::buildAffineLoops(Output &out,
 Values IterationGroups::buildAffine(Output &out) const {
   AffineBounds bounds = AffineBounds::of(loop);
   int64_t step = loop.getConstantStep()->getSExtValue();
-  if (trips.exact || !hasRemainder() || bounds.haveRoom(step * size, step - 1))
-    return buildAffineLoops(out, bounds);
   // What `arith` computes from symbols is a symbol.
   Region *scope = affine::getAffineScope(loop);
-  if (llvm::all_of(loop.getControls(), [&](Value control) {
-        return affine::isValidSymbol(control, scope);
-      }))
+  bool canCompute = llvm::all_of(loop.getControls(), [&](Value control) {
+    return affine::isValidSymbol(control, scope);
+  });
+  if (trips.exact || !hasRemainder() ||
+      bounds.haveRoom(step * size, step - 1, /*isQuick=*/canCompute))
+    return buildAffineLoops(out, bounds);
+  if (canCompute)
     return buildComputed(out);
   return createAffineIf(
       out.builder, loop->getLoc(), getModestSet(bounds), bounds.operands,

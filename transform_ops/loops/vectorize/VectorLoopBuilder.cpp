@@ -130,8 +130,6 @@ VectorLoopBuilder::Controls VectorLoopBuilder::createBounds(CountedLoop loop) {
 }
 
 Value VectorLoopBuilder::createTripCount(CountedLoop loop, Controls bounds) {
-  if (std::optional<uint64_t> count = loop.getTripCount().exact)
-    return arith::ConstantIndexOp::create(b, *count);
   auto toIndex = [&](Value value) {
     return value.getType().isIndex()
                ? value
@@ -339,7 +337,9 @@ Values VectorLoopBuilder::emitVectors(const Dimension &dimension,
                   matchPattern(bounds.step, m_One());
   Value zero = arith::ConstantIndexOp::create(b, 0);
   Value size = arith::ConstantIndexOp::create(b, dimension.size);
-  Value count = createTripCount(loop, bounds);
+  TripCount trips = loop.getTripCount();
+  Value count = trips.exact ? arith::ConstantIndexOp::create(b, *trips.exact)
+                            : createTripCount(loop, bounds);
   Value rest = b.createOrFold<arith::RemUIOp>(count, size);
   Value whole = b.createOrFold<arith::SubIOp>(count, rest);
   Value start = isDirect ? bounds.lower : zero;
@@ -357,8 +357,7 @@ Values VectorLoopBuilder::emitVectors(const Dimension &dimension,
     return emitBlock(*loop.getBody(), loop.getCarried());
   };
   Values partials = starts;
-  if (loop.getTripCount().max.value_or(UINT64_MAX) >=
-      uint64_t(dimension.size)) {
+  if (trips.max.value_or(UINT64_MAX) >= uint64_t(dimension.size)) {
     Operation *main = createLoop(b, start, end, size, starts, emitVector);
     main->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
     if (group.shape.size() == 1)
