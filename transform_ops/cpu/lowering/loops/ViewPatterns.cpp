@@ -190,7 +190,7 @@ static LogicalResult lowerJoin(memref::CollapseShapeOp op,
 
 static LogicalResult lowerReshape(memref::ReshapeOp op,
                                   PatternRewriter &rewriter) {
-  auto type = dyn_cast<MemRefType>(op.getType());
+  auto type = dyn_cast<MemRefType>(op.getResult().getType());
   if (!type)
     return failure();
   ViewBuilder builder(op, rewriter);
