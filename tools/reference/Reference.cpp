@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -32,6 +33,21 @@ static void dropFlags(ModuleOp model) {
   });
 }
 
+/// These ops are defined by the matrices that MLIR's decompositions hold. One
+/// that can't be decomposed is reported later.
+static void decomposeWinograd(ModuleOp model) {
+  IRRewriter rewriter(model.getContext());
+  model.walk([&](Operation *op) {
+    rewriter.setInsertionPoint(op);
+    if (auto filter = dyn_cast<linalg::WinogradFilterTransformOp>(op))
+      (void)linalg::decomposeWinogradFilterTransformOp(rewriter, filter);
+    else if (auto input = dyn_cast<linalg::WinogradInputTransformOp>(op))
+      (void)linalg::decomposeWinogradInputTransformOp(rewriter, input);
+    else if (auto output = dyn_cast<linalg::WinogradOutputTransformOp>(op))
+      (void)linalg::decomposeWinogradOutputTransformOp(rewriter, output);
+  });
+}
+
 Error lowerReference(ModuleOp model,
                      function_ref<Error(StringRef)> applyStrategy) {
   model.getContext()
@@ -42,6 +58,7 @@ Error lowerReference(ModuleOp model,
   dropFlags(model);
   if (Error error = applyStrategy("tenon_lower_tosa"))
     return error;
+  decomposeWinograd(model);
   if (failed(computeOutOfPlace(model)) || failed(verify(model)))
     return makeError("its tensors cannot be given buffers");
   callLibm(model);
