@@ -60,7 +60,7 @@ defm VectorizeKernel : Tenon_Rewrite<"vectorize_kernel", "vectorize",
       Tenon_Option<I64ArrayAttr, "The rows, the columns and the lanes of a vector. By default they suit the loads and the processor.">:$register_tile,
       Tenon_Flag<"Lets a reduction's multiply and add be fused, with one rounding.">:$fma,
       Tenon_Flag<"Lets a float sum be split among lanes and registers.">:$reassociate),
-  produced = [Tenon_Handle<"reductions", "The innermost `scf.for` of each reduction.">]>;
+  produced = [Tenon_Handle<"reductions", "The innermost `scf.for` of each reduction, if unrolling it pays.">]>;
 
 defm VectorizeContraction : Tenon_Rewrite<"vectorize_contraction", "vectorize",
     "Turns a contraction and its elementwise neighbours into register kernels", [{
@@ -113,6 +113,6 @@ defm VectorizeContraction : Tenon_Rewrite<"vectorize_contraction", "vectorize",
       Tenon_Option<I64ArrayAttr, "The rows, the columns and the lanes of a vector. Required.">:$register_tile,
       Tenon_Flag<"Lets a contraction's multiply and add be fused, with one rounding.">:$fma,
       Tenon_Flag<"Lets a float sum be split among lanes and registers.">:$reassociate),
-  produced = [Tenon_Handle<"reductions", "The `scf.for` over the reduction of each kernel.">]>;
+  produced = [Tenon_Handle<"reductions", "The innermost `scf.for` of each reduction, if unrolling it pays.">]>;
 
 } // let cppNamespace

@@ -1,5 +1,6 @@
 #include "tenon/transform_ops/cpu/kernels/ReductionBuilder.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/transform_ops/cpu/kernels/DotStep.h"
 #include "tenon/transform_ops/cpu/nest/Combiner.h"
@@ -28,8 +29,8 @@ public:
   Carried build();
 
   LoopBuilder loopBuilder;
-  /// How many steps each round of the innermost loops takes.
-  int64_t stepsInRound = 1;
+  /// Whether a script should unroll the innermost loops.
+  bool repaysUnrolling = true;
 
 private:
   /// A sum in the making: a register, or one lane of one.
@@ -215,6 +216,10 @@ Carried ReductionBuilder::buildGroup(size_t level, Carried sums) {
 
 Carried ReductionBuilder::addDots(Carried sums) {
   steps.erase(levels.back());
+  // LLVM would add the products of several rounds to each other first, and
+  // spill.
+  repaysUnrolling &=
+      !member.op.getBlock()->getArgument(0).getType().isInteger(16);
   return elements.inScope([&] {
     DotStep step(elements, member.op, dot, levels.back());
     for (auto [slot, sum] : llvm::zip(slots, sums)) {
@@ -322,7 +327,7 @@ Carried ReductionBuilder::buildLevel(size_t level, Carried sums) {
   for (AffineExpr loop : ArrayRef(levels).drop_front(level))
     inner *= std::clamp<uint64_t>(plan.nest.getStaticSize(loop), 1, most + 1);
   if (level > 0 && inner <= most && !isAcross) {
-    stepsInRound = std::max(stepsInRound, inner);
+    repaysUnrolling &= inner <= maxUnrolledSteps;
     for (int64_t step : llvm::seq(plan.nest.getStaticSize(variable))) {
       steps[variable] = space.constant(step);
       sums = buildLevel(level + 1, sums);
@@ -431,15 +436,26 @@ Carried ReductionBuilder::build() {
   return finish(starts, buildLevel(0, sums));
 }
 
+static Attribute forbidUnrolling(MLIRContext *context) {
+  auto unroll = LLVM::LoopUnrollAttr::get(context, BoolAttr::get(context, true),
+                                          {}, {}, {}, {}, {}, {});
+  return LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {}, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {});
+}
+
 Carried buildReduction(ElementBuilder &elements, const KernelPlan &plan,
                        const Member &member, ArrayRef<Register> registers,
                        RegisterSelector select,
                        SmallVectorImpl<Operation *> &innermostLoops) {
   ReductionBuilder builder(elements, plan, member, registers, select);
   Carried results = builder.build();
-  // A script unrolls these, which a long round does not need.
-  if (builder.stepsInRound <= maxUnrolledSteps)
-    innermostLoops.append(builder.loopBuilder.innermost);
+  MLIRContext *context = member.op.getContext();
+  for (Operation *loop : builder.loopBuilder.innermost) {
+    if (builder.repaysUnrolling)
+      innermostLoops.push_back(loop);
+    else
+      loop->setAttr("loop_annotation", forbidUnrolling(context));
+  }
   return results;
 }
 

@@ -207,7 +207,7 @@ defm PackNibbles : Tenon_Rewrite<"pack_nibbles", "pack nibbles",
     The target is a contraction whose weight is computed from a constant of integers. If that passes
     through an integer with at most 16 values, those values are computed now and stored in 32-bit
     words, with eight terms of one column in each. A vector of words then gives eight vectors of the
-    weight, for two shifts each. It does not matter how the export stored them: as `i4` elements, or
+    weight, for two ops each. It does not matter how the export stored them: as `i4` elements, or
     as parts of bytes or words in any order, signed or not. No bit of the result changes.
 
     ```mlir before
@@ -230,27 +230,42 @@ defm PackNibbles : Tenon_Rewrite<"pack_nibbles", "pack nibbles",
     #map2 = affine_map<(d0, d1) -> (d0, d1)>
     func.func @f(%arg0: tensor<8xf32>, %arg1: tensor<2xf32>) -> tensor<2xf32> {
       %0 = tensor.empty() : tensor<2x8xf32>
-      %cst = arith.constant dense<[[1985229328], [-1985229329]]> : tensor<2x1xi32>
-      %1 = tensor.empty() : tensor<2x1x8xi32>
+      %cst = arith.constant dense<[[-19088744], [19088743]]> : tensor<2x1xi32>
+      %1 = tensor.empty() : tensor<2x1x8xf32>
       %2 = linalg.generic {indexing_maps = [#map, #map1], iterator_types = ["parallel", "parallel", "parallel"]}
-          ins(%cst : tensor<2x1xi32>) outs(%1 : tensor<2x1x8xi32>) {
-      ^bb0(%in: i32, %out: i32):
+          ins(%cst : tensor<2x1xi32>) outs(%1 : tensor<2x1x8xf32>) {
+      ^bb0(%in: i32, %out: f32):
         %5 = linalg.index 2 : index
         %6 = arith.index_cast %5 : index to i32
-        %c28_i32 = arith.constant 28 : i32
         %c4_i32 = arith.constant 4 : i32
         %7 = arith.muli %6, %c4_i32 : i32
-        %8 = arith.subi %c28_i32, %7 : i32
-        %9 = arith.shli %in, %8 : i32
-        %10 = arith.shrsi %9, %c28_i32 : i32
-        linalg.yield %10 : i32
-      } -> tensor<2x1x8xi32>
-      %collapsed = tensor.collapse_shape %2 [[0], [1, 2]] : tensor<2x1x8xi32> into tensor<2x8xi32>
+        %c15_i32 = arith.constant 15 : i32
+        %c16_i32 = arith.constant 16 : i32
+        %8 = arith.andi %7, %c16_i32 : i32
+        %9 = arith.shrui %in, %8 : i32
+        %c15_i32_0 = arith.constant 15 : i32
+        %10 = arith.andi %7, %c15_i32_0 : i32
+        %c150_i32 = arith.constant 150 : i32
+        %11 = arith.subi %c150_i32, %10 : i32
+        %c23_i32 = arith.constant 23 : i32
+        %12 = arith.shli %11, %c23_i32 : i32
+        %13 = arith.shli %c15_i32, %10 : i32
+        %14 = arith.ori %12, %13 : i32
+        %c2139095040_i32 = arith.constant 2139095040 : i32
+        %15 = arith.ori %9, %c2139095040_i32 : i32
+        %16 = arith.andi %15, %14 : i32
+        %17 = arith.bitcast %12 : i32 to f32
+        %cst_1 = arith.constant -8.000000e+00 : f32
+        %18 = arith.subf %17, %cst_1 : f32
+        %19 = arith.bitcast %16 : i32 to f32
+        %20 = arith.subf %19, %18 : f32
+        linalg.yield %20 : f32
+      } -> tensor<2x1x8xf32>
+      %collapsed = tensor.collapse_shape %2 [[0], [1, 2]] : tensor<2x1x8xf32> into tensor<2x8xf32>
       %3 = linalg.generic {indexing_maps = [#map2, #map2], iterator_types = ["parallel", "parallel"]}
-          ins(%collapsed : tensor<2x8xi32>) outs(%0 : tensor<2x8xf32>) {
-      ^bb0(%in: i32, %out: f32):
-        %5 = arith.sitofp %in : i32 to f32
-        linalg.yield %5 : f32
+          ins(%collapsed : tensor<2x8xf32>) outs(%0 : tensor<2x8xf32>) {
+      ^bb0(%in: f32, %out: f32):
+        linalg.yield %in : f32
       } -> tensor<2x8xf32>
       %4 = linalg.matvec
           ins(%3, %arg0 : tensor<2x8xf32>, tensor<8xf32>) outs(%arg1 : tensor<2xf32>) -> tensor<2xf32>

@@ -160,11 +160,8 @@ public:
   explicit WordLayout(PackNibbles::Expansion &expansion);
 
   Value buildWords(RewriterBase &rewriter);
-  /// A tensor of i32 with the shape of the op's result. Each element is its
-  /// nibble less `bias`.
-  Value buildNibbles(RewriterBase &rewriter, Value words);
-
-  int64_t bias;
+  /// The nibbles, as i32 or f32, in the shape of the op's result.
+  Value buildNibbles(RewriterBase &rewriter, Value words, Type element);
 
 private:
   PackNibbles::Expansion &expansion;
@@ -179,9 +176,7 @@ private:
 } // namespace
 
 WordLayout::WordLayout(PackNibbles::Expansion &expansion)
-    : bias(expansion.least < 0 ? expansion.least + nibbleValues / 2
-                               : expansion.least),
-      expansion(expansion), location(expansion.op.getLoc()),
+    : expansion(expansion), location(expansion.op.getLoc()),
       shape(cast<ShapedType>(expansion.op->getResult(0).getType()).getShape()),
       terms(expansion.firstTerm > 0) {
   for (int64_t dimension : llvm::seq<int64_t>(shape.size())) {
@@ -206,7 +201,7 @@ Value WordLayout::buildWords(RewriterBase &rewriter) {
   int64_t inner = terms + 1 < type.getRank() ? merged.back() : 1, term = 0,
           column = 0;
   expansion.evaluation.run([&](Number value) {
-    uint32_t nibble = (value.whole - bias) & (nibbleValues - 1);
+    uint32_t nibble = (value.whole - expansion.least) & (nibbleValues - 1);
     row[term / nibblesInWord * inner + column] |=
         nibble << term % nibblesInWord * nibbleBits;
     if (++column < inner)
@@ -221,31 +216,63 @@ Value WordLayout::buildWords(RewriterBase &rewriter) {
                                    toConstant(type, std::move(blob)));
 }
 
-Value WordLayout::buildNibbles(RewriterBase &rewriter, Value words) {
+/// A float is made with no conversion: the nibble stays where it is in the
+/// mantissa, under an exponent that makes its lowest bit worth 1. One mask
+/// picks both, and the implied leading bit is then subtracted.
+static Value decode(ImplicitLocOpBuilder builder, Value word, Value place,
+                    int64_t least, Type element) {
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(builder, value, 32);
+  };
+  Value below = arith::MulIOp::create(builder, place, constant(nibbleBits));
+  Value mask = constant(nibbleValues - 1);
+  if (element.isInteger())
+    return arith::AddIOp::create(
+        builder,
+        arith::AndIOp::create(
+            builder, arith::ShRUIOp::create(builder, word, below), mask),
+        constant(least));
+
+  constexpr int64_t halfWord = 16, mantissaBits = 23, exponentBias = 127,
+                    exponentMask = 255;
+  Value half = arith::ShRUIOp::create(
+      builder, word, arith::AndIOp::create(builder, below, constant(halfWord)));
+  below = arith::AndIOp::create(builder, below, constant(halfWord - 1));
+  Value exponent = arith::ShLIOp::create(
+      builder,
+      arith::SubIOp::create(builder, constant(exponentBias + mantissaBits),
+                            below),
+      constant(mantissaBits));
+  mask = arith::OrIOp::create(builder, exponent,
+                              arith::ShLIOp::create(builder, mask, below));
+  Value bits = arith::AndIOp::create(
+      builder,
+      arith::OrIOp::create(builder, half,
+                           constant(exponentMask << mantissaBits)),
+      mask);
+  Value offset = arith::SubFOp::create(
+      builder, arith::BitcastOp::create(builder, element, exponent),
+      arith::ConstantOp::create(builder, builder.getF32FloatAttr(least)));
+  return arith::SubFOp::create(
+      builder, arith::BitcastOp::create(builder, element, bits), offset);
+}
+
+Value WordLayout::buildNibbles(RewriterBase &rewriter, Value words,
+                               Type element) {
   auto type = cast<RankedTensorType>(words.getType());
   SmallVector<int64_t> split(type.getShape());
   split.insert(split.begin() + terms + 1, nibblesInWord);
   AffineMap all = rewriter.getMultiDimIdentityMap(split.size());
   Value nibbles = createGeneric(
       rewriter, location, words,
-      tensor::EmptyOp::create(rewriter, location, split, type.getElementType()),
+      tensor::EmptyOp::create(rewriter, location, split, element),
       {all.dropResult(terms + 1), all},
       [&](OpBuilder &builder, ValueRange values) -> Value {
-        auto constant = [&](int64_t value) {
-          return arith::ConstantIntOp::create(builder, location, value, 32);
-        };
         Value place = arith::IndexCastOp::create(
             builder, location, builder.getI32Type(),
             linalg::IndexOp::create(builder, location, terms + 1));
-        Value top = constant(32 - nibbleBits);
-        Value below = arith::MulIOp::create(builder, location, place,
-                                            constant(nibbleBits));
-        Value raised = arith::ShLIOp::create(
-            builder, location, values[0],
-            arith::SubIOp::create(builder, location, top, below));
-        if (expansion.least < 0)
-          return arith::ShRSIOp::create(builder, location, raised, top);
-        return arith::ShRUIOp::create(builder, location, raised, top);
+        return decode({location, builder}, values[0], place, expansion.least,
+                      element);
       });
   SmallVector<ReassociationIndices> joined;
   for (int64_t dimension : llvm::seq<int64_t>(split.size())) {
@@ -263,14 +290,13 @@ Value WordLayout::buildNibbles(RewriterBase &rewriter, Value words) {
         SmallVector<OpFoldResult>(merged.size(), rewriter.getIndexAttr(1)));
   if (merged.size() == shape.size())
     return nibbles;
-  return tensor::ExpandShapeOp::create(rewriter, location, type.clone(shape),
-                                       nibbles, groups);
+  return tensor::ExpandShapeOp::create(
+      rewriter, location, type.clone(shape, element), nibbles, groups);
 }
 
 /// The same op, reading `nibbles` in place of the stored tensor.
 static Value rebuild(RewriterBase &rewriter,
-                     const PackNibbles::Expansion &expansion, Value nibbles,
-                     int64_t bias) {
+                     const PackNibbles::Expansion &expansion, Value nibbles) {
   linalg::LinalgOp op = expansion.op;
   Location location = op.getLoc();
   unsigned position = expansion.stored->getOperandNumber();
@@ -284,26 +310,22 @@ static Value rebuild(RewriterBase &rewriter,
       [&](OpBuilder &builder, ValueRange values) {
         IRMapping mapping;
         mapping.map(op.getBlock()->getArguments(), values);
-        Value wide = values[position];
-        if (bias)
-          wide = arith::AddIOp::create(
-              builder, location, wide,
-              arith::ConstantIntOp::create(builder, location, bias, 32));
-        // A conversion to a float takes the word as it is.
         Value nibble = expansion.nibble;
-        bool staysWide =
-            llvm::all_of(nibble.getUsers(), llvm::IsaPred<arith::SIToFPOp>);
-        Value given = staysWide
-                          ? wide
-                          : convertScalarToDtype(builder, location, wide,
-                                                 nibble.getType(),
-                                                 /*isUnsignedCast=*/false);
-        mapping.map(nibble, given);
+        auto convert = [&](Type type) {
+          return convertScalarToDtype(builder, location, values[position], type,
+                                      /*isUnsignedCast=*/false);
+        };
+        bool isFloat = isa<FloatType>(values[position].getType());
+        if (!isFloat)
+          mapping.map(nibble, convert(nibble.getType()));
         for (Operation &inner : op.getBlock()->without_terminator()) {
           if (llvm::any_of(inner.getOperands(), [&](Value v) {
                 return v != nibble && replaced.contains(v);
               }))
             replaced.insert_range(inner.getResults());
+          else if (isFloat && llvm::is_contained(inner.getOperands(), nibble))
+            mapping.map(inner.getResult(0),
+                        convert(inner.getResult(0).getType()));
           else
             builder.clone(inner, mapping);
         }
@@ -318,9 +340,16 @@ void PackNibbles::commit(Plan &plan, RewriterBase &rewriter,
     WordLayout layout(expansion);
     Value words = layout.buildWords(rewriter);
     produced.add(0, words.getDefiningOp());
+    bool becomesFloat =
+        llvm::all_of(expansion.nibble.getUsers(), [&](Operation *user) {
+          return isa<arith::SIToFPOp>(user) ||
+                 (isa<arith::UIToFPOp>(user) && expansion.least >= 0);
+        });
+    Type element =
+        becomesFloat ? Type(rewriter.getF32Type()) : rewriter.getI32Type();
     replaceAndPrune(rewriter, expansion.op,
                     rebuild(rewriter, expansion,
-                            layout.buildNibbles(rewriter, words), layout.bias));
+                            layout.buildNibbles(rewriter, words, element)));
   }
 }
 

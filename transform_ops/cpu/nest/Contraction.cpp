@@ -68,6 +68,18 @@ StringRef acceptInRegisters(const Nest &nest, const Member &member) {
          getStatic(
              nest.space.substitute(loop, {{columns, nest.space.constant(0)}}))))
       return "its columns are split among the rows of its consumer";
+  // Heads that are merged into the columns would each need other rows.
+  if (llvm::any_of(member.loops,
+                   [&](AffineExpr loop) {
+                     return dependsOn(loop, columns) && loop != columns;
+                   }) &&
+      llvm::all_of(member.op->getOpOperands().take_front(2),
+                   [&](OpOperand &input) {
+                     return dependsOn(
+                         accessOperand(input, member.loops, nest.space).indices,
+                         columns);
+                   }))
+    return "its batch is merged into the columns of its consumer";
   return "";
 }
 

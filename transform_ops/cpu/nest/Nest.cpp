@@ -3,6 +3,8 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/RegionKindInterface.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 
@@ -33,7 +35,30 @@ bool computesTensor(Operation *op) {
          op->getNumResults();
 }
 
+static bool isReachable(Block *block) {
+  SetVector<Block *> before;
+  before.insert(block);
+  for (size_t next = 0; next < before.size(); ++next) {
+    if (before[next]->isEntryBlock())
+      return true;
+    before.insert_range(before[next]->getPredecessors());
+  }
+  return false;
+}
+
+/// Elsewhere, a value may be computed from itself.
+static bool isInOrder(Operation *op) {
+  for (; op->getBlock() && !op->hasTrait<OpTrait::IsIsolatedFromAbove>();
+       op = op->getParentOp())
+    if (mayBeGraphRegion(*op->getParentRegion()) ||
+        !isReachable(op->getBlock()))
+      return false;
+  return true;
+}
+
 std::optional<Refusal> checkRoot(Operation *op) {
+  if (!isInOrder(op))
+    return refuse("the op is in a graph region or in unreachable code");
   if (!isa<linalg::LinalgOp>(op) && (isView(op) || isPiecewise(op)))
     return std::nullopt;
   if (std::optional<Refusal> refusal = checkRegular(op))

@@ -174,9 +174,9 @@ static int64_t countPanels(const Shape &shape, const Processor &processor,
   if (shape.rows > fewRows || shape.isTransposed)
     return 1;
   // One row takes its weight straight from memory, and more need registers.
-  int64_t vectors =
-      shape.rows == 1 && shape.hasParts ? (getenv("V") ? atoi(getenv("V")) : 6)
-      : shape.rows == 1                 ? maxRowVectors
+  int64_t vectors = shape.rows == 1 && shape.hasParts ? maxTileVectors
+                    : shape.rows == 1
+                        ? maxRowVectors
                         : (processor.vectorRegisters - 1) / (shape.rows + 1);
   return std::clamp<int64_t>(
       vectors * lanes / shape.panelWidth, 1,
@@ -328,9 +328,11 @@ static CacheBlock chooseBlock(const Shape &shape, const RegisterTile &tile,
   return block;
 }
 
+/// Few rows read several narrow panels side by side. A weight of nibbles takes
+/// so long to decode that one prefetched stream is faster.
 static int64_t choosePanelWidth(const Shape &shape, const RegisterTile &tile) {
   int64_t line = std::max(cacheLineBytes / shape.elementBytes, tile.lanes);
-  return shape.rows <= fewRows && line % tile.lanes == 0
+  return shape.rows <= fewRows && line % tile.lanes == 0 && !shape.hasParts
              ? std::min(tile.columns, line)
              : tile.columns;
 }
