@@ -122,6 +122,21 @@ def add_rounding_cases():
     case(body, ["f32"] * 2, "f32", [(11.0, 4.0), (13.0, 5.0)], lambda *_: 12.0, lanes=(1, 8))
 
 
+def add_choice_case():
+    """LLVM itself converts a bf16 that crosses a branch."""
+    body = """%old = arith.truncf %a : f32 to bf16
+    %cell = memref.alloca() : memref<bf16>
+    memref.store %old, %cell[] : memref<bf16>
+    %end = arith.fptosi %a : f32 to i32
+    %one = arith.constant 1 : i32
+    %r = scf.for %i = %one to %end step %one iter_args(%last = %old) -> bf16 : i32 {
+      %seen = memref.atomic_rmw addf %last, %cell[] : (bf16, memref<bf16>) -> bf16
+      scf.yield %seen : bf16
+    }
+    %y = arith.extf %r : bf16 to f32"""
+    case(body, ["f32"], "f32", [1.0, 5.0], {1.0: 1.0, 5.0: 25.0}.get)
+
+
 def add_real_cases():
     names = "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 log log10 log1p log2"
     for name in [*names.split(), "sin", "sinh", "sqrt", "tan", "tanh"]:
@@ -222,7 +237,7 @@ def define(name, body, operands, result, lanes):
         body = body.replace(f"[{type}]", shaped(type))
     lines = ["%zero = arith.constant 0 : index"]
     arguments = []
-    for letter, type in [*zip("abc", operands), ("y", result)]:
+    for letter, type in [*zip("abc", operands, strict=False), ("y", result)]:
         buffer = f"memref<2x4x{type}>"
         arguments.append(f"%{letter}s: {buffer}")
         place = f"%{letter}s[%zero, %zero] : {buffer}" + ("" if lanes == 1 else f", {shaped(type)}")
@@ -265,6 +280,7 @@ if subject == "formats":
     for name in FORMATS:
         add_format_cases(name)
     add_rounding_cases()
+    add_choice_case()
 else:
     add_real_cases()
     add_integer_cases()
@@ -293,7 +309,7 @@ library = ctypes.CDLL(path)
 faults = 0
 for number, (body, operands, result, inputs, truth, tolerance, lanes) in enumerate(CASES):
     for row in inputs:
-        buffers = [ctypes.create_string_buffer(pack(*pair) * 8) for pair in zip(operands, row)]
+        buffers = [ctypes.create_string_buffer(pack(*pair) * 8) for pair in zip(operands, row, strict=True)]
         buffers.append(ctypes.create_string_buffer(128))
         shape = [ctypes.c_int64(size) for size in (0, 2, 4, 4, 1)]
         library[f"case{number}"](*(part for buffer in buffers for part in (buffer, buffer, *shape)))

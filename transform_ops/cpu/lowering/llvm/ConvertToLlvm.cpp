@@ -5,8 +5,10 @@
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "tenon/transform_ops/cpu/lowering/PatternRule.h"
 #include "tenon/transform_ops/cpu/lowering/ReleaseHandles.h"
+#include "tenon/transform_ops/cpu/lowering/arithmetic/FloatFormats.h"
 #include "tenon/transform_ops/cpu/lowering/arithmetic/FreeLibraryName.h"
 #include "tenon/transform_ops/cpu/lowering/arithmetic/LibraryNames.h"
 #include "tenon/transform_ops/cpu/lowering/llvm/Globals.h"
@@ -106,8 +108,33 @@ static void setLinkage(func::FuncOp function) {
   function->setAttr("passthrough", builder.getArrayAttr(attributes));
 }
 
+/// LLVM's back ends pass a bf16 through f32 at a branch or a choice, and call
+/// this function to get it back. Few runtime libraries have it.
+static void defineBf16Truncation(ModuleOp module) {
+  constexpr StringLiteral name = "__truncsfbf2";
+  auto isBf16 = [](Type type) { return getElementTypeOrSelf(type).isBF16(); };
+  WalkResult search = module->walk([&](Operation *op) {
+    return llvm::any_of(op->getOperandTypes(), isBf16) ? WalkResult::interrupt()
+                                                       : WalkResult::advance();
+  });
+  if (!search.wasInterrupted() || module.lookupSymbol(name))
+    return;
+  auto builder = OpBuilder::atBlockEnd(module.getBody());
+  Formula formula{builder, module.getLoc()};
+  auto function = LLVM::LLVMFuncOp::create(
+      builder, formula.location, name,
+      LLVM::LLVMFunctionType::get(builder.getBF16Type(), builder.getF32Type()),
+      LLVM::Linkage::Weak);
+  function.setVisibility_(LLVM::Visibility::Hidden);
+  builder.setInsertionPointToStart(function.addEntryBlock(builder));
+  Term narrow =
+      encodeFloat({formula, function.getArgument(0)}, builder.getBF16Type());
+  LLVM::ReturnOp::create(builder, formula.location, narrow.value);
+}
+
 void ConvertToLlvm::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
   MLIRContext *context = rewriter.getContext();
+  defineBf16Truncation(plan.module);
   SmallVector<Operation *> roots;
   plan.module->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isa<ModuleOp>(op))
@@ -127,6 +154,9 @@ void ConvertToLlvm::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
   converter.addTypeAttributeConversion([&](BaseMemRefType, Attribute) {
     return TypeConverter::AttributeConversionResult(
         rewriter.getI64IntegerAttr(0));
+  });
+  converter.addConversion([&](FloatTF32Type type) -> Type {
+    return rewriter.getIntegerType(type.getIntOrFloatBitWidth());
   });
   LLVMConversionTarget target(*context);
   RewritePatternSet patterns(context);

@@ -103,6 +103,7 @@ static LogicalResult accessAsOneRow(OpT op, PatternRewriter &rewriter) {
 }
 
 /// A buffer gives each i1 or i4 a byte, but LLVM packs the lanes of a vector.
+/// It also converts each bf16 of a masked access to f32 and back.
 template <typename OpT>
 static LogicalResult accessWholeBytes(OpT op, PatternRewriter &rewriter) {
   auto type = cast<VectorType>(getData(op).getType());
@@ -111,7 +112,7 @@ static LogicalResult accessWholeBytes(OpT op, PatternRewriter &rewriter) {
     return failure();
   unsigned width = type.getElementTypeBitWidth();
   Type stored = rewriter.getIntegerType(getStorageWidth(width));
-  if (getStorageWidth(width) == width)
+  if (getStorageWidth(width) == width && !element.isBF16())
     return failure();
 
   Formula formula{rewriter, op.getLoc()};
