@@ -58,7 +58,8 @@ static Verdict<Approximation> planPower(Operation *power) {
 static Verdict<Approximation> planDivision(arith::DivFOp division) {
   std::optional<double> divisor = findConstant(division.getRhs());
   // A denormal reciprocal has too few digits.
-  if (!divisor || !(std::abs(*divisor) >= 1 && std::abs(*divisor) <= 0x1p126))
+  double size = std::abs(divisor.value_or(0));
+  if (std::isnan(size) || size < 1 || size > 0x1p126)
     return refuse("the divisor is not a constant of a size from 1 to 2^126");
   return Approximation([factor = 1 / *divisor](Term x) { return x * factor; });
 }

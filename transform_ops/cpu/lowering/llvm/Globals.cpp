@@ -82,7 +82,7 @@ void spellAsIntegers(memref::GlobalOp global) {
   bool isOrdinary =
       isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element) ||
       element.isSignlessInteger(width);
-  if (isOrdinary && !(resource && type.getRank() == 0))
+  if (isOrdinary && (!resource || type.getRank() > 0))
     return;
 
   auto list = RankedTensorType::get(numbers->count,
