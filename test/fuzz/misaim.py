@@ -20,6 +20,8 @@ REQUIRED = {
     "tiles": "[2, 2, 2]",
     "register_tile": "[2, 4, 2]",
     "constants": "[1]",
+    "size": "2",
+    "layout": "[0, 2, 0]",
     "callee": "@callee",
     "file": PATTERNS,
     "constraint": '"TenonIsContraction"',
@@ -48,6 +50,8 @@ NOT_FUZZED = {
     "lower_softmax",
     "lower_tosa",
     "use_storage_types",
+    # This one changes the rounding, so only pipeline.py tries it.
+    "factor_sum",
 }
 
 

@@ -76,7 +76,8 @@ def lower(module: str, seconds: int) -> str:
 
 def run(programs: Sequence[Program], levels: Sequence[str] = ("-O0",)) -> list[tuple[str, ...]]:
     """What each program prints at each level. Raises ToolError if one traps or cannot be lowered."""
-    libraries = [str(RUNTIME[0]), f"-Wl,-rpath,{RUNTIME[0].parent}", "-lm"]
+    halves = RUNTIME[0].with_name("libmlir_float16_utils.so")
+    libraries = [str(RUNTIME[0]), str(halves), f"-Wl,-rpath,{RUNTIME[0].parent}", "-lm"]
     lowered = lower(link(programs), 3 + len(programs) // 5)
     outputs = []
     with tempfile.TemporaryDirectory() as folder:

@@ -29,7 +29,6 @@ LOWERING = [
     "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",
-    "--arith-expand",
     "--convert-vector-to-llvm",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",

@@ -13,10 +13,6 @@ def is_contraction(op: Op) -> bool:
     return is_generic or op.name.startswith("linalg.") and "mat" in op.name
 
 
-def is_plain_contraction(op: Op) -> bool:
-    return is_contraction(op) and op.text.count("<reduction>") < 2 and op.result_type().count("x") <= 3
-
-
 def block_tiles(step: Step, op: Op, rng: random.Random) -> Step:
     return replace(step, options=f"tiles = {[rng.choice([0, 1, 2, 2, 3, 4]) for _ in range(3)]}")
 
@@ -29,6 +25,7 @@ def register_tile(step: Step, op: Op, rng: random.Random) -> Step:
             f"block = {[rng.choice([0, 2, 3]), rng.choice([0, 0, 8]), rng.choice([0, 2, 3])]}",
             "pack",
             "pack_others",
+            "serial",
             f"few_rows_tile = {[rng.randint(1, 3), lanes * rng.randint(1, 3), lanes]}",
             f"few_rows_block = {[rng.choice([0, 4]), rng.choice([0, 8]), rng.choice([0, 2])]}",
         ]
@@ -52,13 +49,8 @@ AIMS = [
     Aim("block_contraction", "layout contractions", is_contraction, block_tiles),
     Aim("lower_packs", "layout", is_by_pack, options("", "", "", "keep = [1]", "keep = [0, 2]")),
     Aim("fold_constant_layout", "layout", rearranges_constant),
-    Aim("tile_contraction", "contractions", is_plain_contraction, register_tile),
-    Aim(
-        "vectorize_contraction",
-        "contractions",
-        lambda op: is_plain_contraction(op) and op.result_type().count("x") < 3,
-        register_tile,
-    ),
+    Aim("tile_contraction", "contractions kernels", is_contraction, register_tile),
+    Aim("vectorize_contraction", "contractions kernels", is_contraction, register_tile),
     Aim("decompose_tensor_op", "layout", named("linalg.pack", "linalg.unpack", "tensor.pad")),
     Aim("clean_up", "layout specialize unrolling", named("func.func")),
     Aim("tenon_lower_packs", "layout", named("linalg.pack")),

@@ -8,6 +8,7 @@ from generate import (
     aliases,
     branches,
     calls,
+    graphs,
     idioms,
     layout,
     loops,
@@ -121,6 +122,8 @@ CONDITIONALS = [branches.conditional, branches.conditional, branches.conditional
 THEMES: dict[str, Callable[[random.Random], Program]] = {
     "layout": tensors,
     "contractions": layout.contraction,
+    "graphs": graphs.graph,
+    "kernels": graphs.graph,
     "specialize": Kernel(
         [
             [anything, scalars.pinned],

@@ -190,12 +190,15 @@ class TensorBuilder:
         )
         self.observed.add(tensor.element)
 
-    def finish(self) -> Program:
-        hosts = [f"func.func private @host_observe_all_{e}(tensor<?x{e}>)" for e in sorted(self.observed)]
-        hosts += [
+    def hider_functions(self) -> list[str]:
+        return [
             f"func.func private {name}(%x: {type}) -> {type} {{ return %x : {type} }}"
             for type, name in self.hiders.items()
         ]
+
+    def finish(self) -> Program:
+        hosts = [f"func.func private @host_observe_all_{e}(tensor<?x{e}>)" for e in sorted(self.observed)]
+        hosts += self.hider_functions()
         return Program(
             "\n".join([*hosts, "func.func @kernel() {", *self.lines, "return", "}\n"]), tuple(self.blobs)
         )

@@ -125,7 +125,7 @@ def packed_piece(depth):
     return matmul(8, depth, 32), on_marked(op)
 
 
-@stops(r"\n {4}\S+ = linalg\.exp", {15: 0, 16: 1, 2000: 1985})
+@stops(r"\n {4}\S+ = linalg\.exp", {47: 0, 48: 1, 2000: 1953})
 def fused_chain(ops):
     chain = repeat(ops, "%v{j} = linalg.exp ins(%v{i} : !y) outs(%y : !y) -> !y") + f"return %v{ops} : !y"
     op = "transform.tenon.tile_contraction %op {register_tile = [4, 16, 8]} : !any"

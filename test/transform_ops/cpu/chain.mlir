@@ -14,7 +14,7 @@
 
 // TILE-LABEL: @layer
 // TILE-NOT:     linalg
-// TILE:         scf.forall (%{{.*}}, %{{.*}}) in (1, 2)
+// TILE:         scf.forall (%{{.*}}) in (2)
 // TILE:           arith.select
 // TILE:           "reduction"
 // TILE:           arith.maximumf
@@ -25,9 +25,8 @@
 // PACK-LABEL: @layer
 // PACK:         scf.forall (%{{.*}}, %{{.*}}) in (2, 2)
 // PACK:           tensor.empty() : tensor<4x8xf32>
-// PACK:           scf.for
-// PACK:             vector.transfer_write
-// PACK:             "reduction"
+// PACK:           vector.transfer_write
+// PACK:           "reduction"
 // PACK:           vector.transfer_write
 // PACK:           "reduction"
 // PACK:           arith.maximumf

@@ -1,6 +1,6 @@
 // RUN: tenon-opt %s --transform-interpreter=entry-point=tile | FileCheck %s --check-prefix=TILE
 // RUN: tenon-opt %s --transform-interpreter=entry-point=kernels -o %t
-// RUN: FileCheck %s --check-prefix=KERNELS --implicit-check-not=tensor.concat < %t
+// RUN: FileCheck %s --check-prefix=KERNELS < %t
 // RUN: %{execute} --compare %s < %t
 
 !any = !transform.any_op
@@ -13,16 +13,18 @@ module attributes {transform.with_named_sequence} {
   // One row reads two of the three panels at a time, and the second weight in place.
   // TILE:       %[[FEW:.*]] = arith.cmpi ule, %{{.*}}, %c1
   // TILE:       scf.if %[[FEW]]
-  // TILE:         scf.forall {{.*}}, 2) shared_outs
-  // TILE:           tensor.concat dim(1) {{.*}} -> tensor<3x8xf32>
+  // TILE:         scf.forall {{.*}} in (2) shared_outs
+  // TILE:           tensor.extract {{.*}} : tensor<3x3x4xf32>
   // TILE-NOT:       vector.transfer_write
   // TILE:       } else {
-  // TILE:         scf.forall {{.*}}, 3) shared_outs
-  // TILE-NOT:       tensor.concat
-  // TILE:           tensor.empty() : tensor<4x4xf32>
+  // TILE:         scf.forall {{.*}} in (3) shared_outs
+  // TILE:           tensor.extract_slice {{.*}} : tensor<3x3x4xf32> to tensor<3x?xf32>
+  // TILE:           tensor.empty() : tensor<2x4xf32>
   // TILE:           vector.transfer_write
 
   // KERNELS-LABEL: @adapted
+  // KERNELS-NOT:     linalg.generic
+  // KERNELS:         vector.transfer_read %cst{{.*}} : tensor<3x3x4xf32>, vector<4xf32>
   // KERNELS-NOT:     linalg.generic
   // KERNELS:         return
   func.func @adapted(%x: !x, %low: !low, %up: tensor<2x11xf32>, %y: !y) -> !y {

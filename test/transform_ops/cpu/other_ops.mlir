@@ -3,8 +3,13 @@
 // RUN: tenon-opt %s --transform-interpreter=entry-point=tenon_cpu | FileCheck %s
 
 // The weight is laid out ahead of time, through its transpose and its reshape.
-// CHECK:       memref.global {{.*}} memref<1x{{[0-9]+}}x2x{{[0-9]+}}xf32>
+// CHECK:       memref.global {{.*}} memref<1x2x4xf32> = dense<{{\[+}}1.000000e+00, 3.000000e+00, 5.000000e+00, 7.000000e+00]
 // CHECK-LABEL: @tosa
+// CHECK-NOT:     linalg
+// CHECK:         call @[[KERNEL:contraction_[0-9]+]]
+// CHECK-NOT:     linalg
+// CHECK:       func.func private @[[KERNEL]]
+// CHECK-NOT:   func.func
 // CHECK:         arith.mulf {{.*}} : vector<
 func.func @tosa(%x: tensor<1x9x2xf32>) -> tensor<1x9x4xf32> {
   %w = "tosa.const"() {values = dense<[[1., 2.], [3., 4.], [5., 6.], [7., 8.]]> : tensor<4x2xf32>} : () -> tensor<4x2xf32>

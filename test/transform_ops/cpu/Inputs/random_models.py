@@ -4,6 +4,7 @@ random_models.py STRATEGIES_FOLDER FIRST_SEED COUNT
 """
 
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -177,19 +178,18 @@ def check(seed, strategy, folder):
     payload, script, tuned = (folder / f"{seed}-{name}.mlir" for name in ("model", "script", "tuned"))
     payload.write_text(model.build())
     options = rng.choice(OPTIONS)
-    for handle in ("%weighted", "%ops"):
-        assert f"cpu_tiles {handle} :" in strategy
-        strategy = strategy.replace(f"cpu_tiles {handle} :", f"cpu_tiles {handle} {options} :")
+    assert "cpu_tiles %ops :" in strategy and "serialize_forall %root {" in strategy
+    strategy = strategy.replace("cpu_tiles %ops :", f"cpu_tiles %ops {options} :")
     # Loops this small would all stay on one thread.
     if rng.random() < 0.7:
-        strategy = strategy.replace("serialize_forall %2 {", "serialize_forall %2 {max_ops = 0, ")
+        strategy = strategy.replace("serialize_forall %root {", "serialize_forall %root {max_ops = 0, ")
     script.write_text(strategy.replace("@tenon_cpu", "@varied"))
     command = ["tenon-run", payload, f"--script={script}", "--entry-point=varied"]
     run = subprocess.run([*command, "--check", "--threads=2", *model.inputs], capture_output=True, text=True)
     if run.returncode:
         sys.exit(f"seed {seed}, options '{options}', files in {folder}:\n{run.stdout}{run.stderr}")
     subprocess.run([*command, f"--emit={tuned}"], check=True)
-    if '"reduction"' in tuned.read_text():
+    if re.search(r'iterator_types = .*"reduction"|linalg\.\w*matmul', tuned.read_text()):
         sys.exit(f"seed {seed}: a contraction in {tuned} got no kernel")
 
 

@@ -32,6 +32,17 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
+  transform.named_sequence @reciprocal(%root: !any {transform.readonly}) {
+    transform.tenon.relax_softmax %root {within, skip_refused, reciprocal} : !any
+    transform.yield
+  }
+
+  transform.named_sequence @factor_exactly(%root: !any {transform.readonly}) {
+    %op = transform.structured.match attributes {accept} in %root : (!any) -> !any
+    transform.tenon.factor_sum %op : !any
+    transform.yield
+  }
+
   transform.named_sequence @vectorize(%root: !any {transform.readonly}) {
     transform.tenon.vectorize_contraction %root {within, warn_refused, register_tile = [2, 8, 4]} : !any
     transform.yield
