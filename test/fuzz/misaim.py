@@ -50,8 +50,9 @@ NOT_FUZZED = {
     "lower_softmax",
     "lower_tosa",
     "use_storage_types",
-    # This one changes the rounding, so only pipeline.py tries it.
+    # These change the rounding, so only pipeline.py tries them.
     "factor_sum",
+    "widen_sum",
 }
 
 

@@ -59,6 +59,16 @@ def has_batch_of_rows(op: Op) -> bool:
     return is_high and is_product(op) and op.name == "linalg.generic" and not re.search(r"\d [*+]", op.text)
 
 
+def multiplies_narrow_integers(op: Op) -> bool:
+    return is_product(op) and "xi32>" in op.result_type() and contains(op, "arith.extsi", "arith.extui")
+
+
+def reads_nibbles(op: Op) -> bool:
+    return is_product(op) and any(
+        source and contains(source, "arith.shrui", "arith.shrsi") for source in op.sources
+    )
+
+
 def tile_sizes(step: Step, op: Op, rng: random.Random) -> Step:
     kinds = re.findall(r"iterator_type<(\w+)>", op.text)
     if not kinds:
@@ -73,6 +83,11 @@ def tile_sizes(step: Step, op: Op, rng: random.Random) -> Step:
     return replace(step, options=", ".join(chosen))
 
 
+PROCESSORS = [
+    'triple = "x86_64", cpu = "haswell"',
+    'triple = "x86_64", cpu = "znver4"',
+    'triple = "aarch64", cpu = "neoverse-n1"',
+]
 REGISTER_TILES = [
     f"register_tile = {tile}" for tile in ([1, 4, 4], [2, 4, 2], [4, 4, 4], [1, 8, 8], [2, 3, 3], [1, 1, 1])
 ]
@@ -88,6 +103,16 @@ AIMS = [
     Aim("group", "graphs kernels", is_ungrouped),
     Aim("share_kernel", "graphs kernels", named("scf.execute_region")),
     Aim("pack_weights", "graphs", has_constant_weight, options("layout = [0, 2, 0]", "layout = [4, 0, 0]")),
+    Aim("form_dot_products", "graphs", multiplies_narrow_integers, options(*PROCESSORS)),
+    Aim(
+        "hoist_conversions",
+        "graphs",
+        lambda op: is_product(op) and contains(op, "arith.sitofp", "arith.extf"),
+    ),
+    Aim("pack_nibbles", "graphs", reads_nibbles),
+    Aim(
+        "select_dot", "kernels", named("vector.contract"), options(*(f"{cpu}, emulate" for cpu in PROCESSORS))
+    ),
     Aim("tile_and_fuse", "kernels", is_structured, tile_sizes),
     Aim("split_sum", "kernels", sums_in_any_order, options("size = 1", "size = 2", "size = 4", "size = 7")),
     Aim("vectorize_kernel", "kernels", computes_tensor, options("", "", "", *REGISTER_TILES)),

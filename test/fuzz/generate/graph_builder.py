@@ -12,7 +12,18 @@ Rule = Callable[["GraphBuilder", Tensor], Tensor | None]
 # A tensor, and its indices in terms of the loops d0, d1 and so on.
 Operand = tuple[Tensor, Sequence[str]]
 
-WIDTHS = {"i1": 1, "i8": 8, "i32": 32, "i64": 64, "index": 64, "f16": 16, "bf16": 16, "f32": 32, "f64": 64}
+WIDTHS = {
+    "i1": 1,
+    "i8": 8,
+    "i16": 16,
+    "i32": 32,
+    "i64": 64,
+    "index": 64,
+    "f16": 16,
+    "bf16": 16,
+    "f32": 32,
+    "f64": 64,
+}
 INFINITIES = {"f16": 0x7C00, "bf16": 0x7F80, "f32": 0x7F800000, "f64": 0x7FF << 52}
 
 
@@ -53,7 +64,7 @@ class Body:
             return self.convert(sign, "i1", target)
         if is_float(source) and WIDTHS[source] == WIDTHS[target]:
             return self.convert(self.convert(value, source, "f32"), "f32", target)
-        if is_float(target) and source in ("index", "i64", "i32"):
+        if is_float(target) and source in ("index", "i64", "i32", "i16"):
             return self.convert(self.convert(value, source, "i8"), "i8", target)
         widens = WIDTHS[target] > WIDTHS[source]
         if is_float(target):
@@ -71,7 +82,9 @@ class GraphBuilder(TensorBuilder):
         self.rules = rules
         # The sizes of loops, and the most points that an op may have.
         self.sizes, self.most = [*rng.choices(sizes, k=4)], most
-        self.elements = rng.choice([["f32"]] * 4 + [["f32", "i8"], ["i32", "i8"], rng.sample([*WIDTHS], 3)])
+        self.elements = rng.choice(
+            [["f32"]] * 4 + [["f32", "i8"], ["f32", "bf16"], ["i32"], ["i32", "i8"], rng.sample([*WIDTHS], 3)]
+        )
         self.hidden_sizes = {size for size in self.sizes if self.chance(0.5)} if self.chance(0.4) else set()
         if self.hidden_sizes and self.chance(0.25):
             self.sizes.append(0)
@@ -118,7 +131,7 @@ class GraphBuilder(TensorBuilder):
     def number(self, element: str) -> float:
         if self.has_odd_floats and element in ("f16", "f32", "f64") and self.chance(0.03):
             return self.rng.choice([math.inf, -math.inf, math.nan])
-        return super().number(element)
+        return self.rng.randint(-128, 127) if element == "i8" else super().number(element)
 
     def spell(self, number: float, element: str) -> str:
         if math.isnan(number):

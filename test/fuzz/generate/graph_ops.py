@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from generate import graph_narrow as narrow
 from generate import graph_views as views
 from generate.graph_builder import Body, GraphBuilder, Operand, Rule, infinity, is_float, loops
 from generate.tensors import Tensor
@@ -59,6 +60,10 @@ def other_element(b: GraphBuilder, like: Tensor) -> str:
     return like.element if b.is_smooth and is_step else element
 
 
+def factor_element(b: GraphBuilder, like: Tensor) -> str:
+    return b.rng.choice(["i8", "i8", "i16", "i32"]) if like.element == "i32" else other_element(b, like)
+
+
 def elementwise(b: GraphBuilder, like: Tensor) -> Tensor:
     rank, body = len(like.shape), Body()
     inputs = [
@@ -83,19 +88,6 @@ def named_elementwise(b: GraphBuilder, like: Tensor) -> Tensor | None:
         return None
     name = b.rng.choice(["add", "sub", "mul", "max", "copy"])
     return b.named(name, [b.make(like) for _ in range(1 + (name != "copy"))], b.destination(like))
-
-
-def widen(b: GraphBuilder, like: Tensor) -> Tensor | None:
-    """As a quantized weight is, with a scale for each column."""
-    if like.element not in ("f32", "i32"):
-        return None
-    rank, body = len(like.shape), Body()
-    inputs = [
-        b.read(like.shape, range(rank), "i8"),
-        b.read(like.shape, range(rank)[-1:], like.element, constant),
-    ]
-    value = body.arithmetic("mul", body.convert("%in0", "i8", like.element), "%in1", like.element)
-    return b.structured(rank, inputs, [(b.destination(like), loops(rank))], body, value)[0]
 
 
 def add_loops(b: GraphBuilder, like: Tensor) -> tuple[list[int], list[int]]:
@@ -158,18 +150,16 @@ def arg_reduction(b: GraphBuilder, like: Tensor) -> Tensor | None:
 def multiply(b: GraphBuilder, count: int, left: Operand, right: Operand, init: Operand) -> Tensor:
     body, element = Body(), init[0].element
     factors = [
-        body.convert(f"%in{at}", tensor.element, element) for at, (tensor, _) in enumerate([left, right])
+        narrow.factor(b, body, f"%in{at}", tensor.element, element)
+        for at, (tensor, _) in enumerate([left, right])
     ]
     total = body.arithmetic("add", "%out0", body.arithmetic("mul", *factors, element), element)
     return b.structured(count, [left, right], [init], body, total)[0]
 
 
-def constant(b: GraphBuilder, like: Tensor) -> Tensor:
-    return b.constant(like)
-
-
 def weight_rules(b: GraphBuilder) -> list[Rule]:
-    favoured: list[Rule] = [constant, constant, views.broadcast, views.repeat, views.expand, widen]
+    favoured: list[Rule] = [narrow.constant, narrow.constant, views.broadcast, views.repeat, views.expand]
+    favoured += [narrow.dequantized, narrow.in_groups, narrow.shifted]
     return b.rng.choices(favoured, k=b.chance(0.75))
 
 
@@ -177,8 +167,10 @@ def contraction(b: GraphBuilder, like: Tensor) -> Tensor:
     sizes, kept = add_loops(b, like)
     columns = kept[-1:]
     rows = [at for at in kept[:-1] if b.chance(0.75)]
-    element, every = other_element(b, like), range(len(sizes))
-    left = b.read(sizes, [at for at in every if at not in columns], element)
+    element, every = factor_element(b, like), range(len(sizes))
+    left = b.read(
+        sizes, [at for at in every if at not in columns], element, *[narrow.shifted] * b.chance(0.5)
+    )
     used = sorted((at for at in every if at not in rows), key=lambda at: at in columns)
     right = b.read(sizes, used, element, *weight_rules(b))
     return multiply(b, len(sizes), left, right, (start(b, like), [f"d{at}" for at in kept]))
@@ -216,9 +208,10 @@ def window(b: GraphBuilder, like: Tensor) -> Tensor | None:
         used.append(channel)
     if math.prod(shape) > 3 * b.most or not all(like.shape[dim] or dim in like.dynamic for dim in spatial):
         return None
-    image = (b.operand(shape, like.element, *[views.pad] * b.chance(0.5)), indices)
+    element = like.element if kind == "pooling" else factor_element(b, like)
+    image = (b.operand(shape, element, *[narrow.padded] * b.chance(0.5)), indices)
     if kind != "pooling":
-        weights = b.read(sizes, used, like.element, *weight_rules(b))
+        weights = b.read(sizes, used, element, *weight_rules(b))
         return multiply(b, len(sizes), image, weights, (start(b, like), loops(rank)))
     body = Body()
     extent = (b.empty(b.like(sizes[rank:], like.element)), loops(len(sizes))[rank:])

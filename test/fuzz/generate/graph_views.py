@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from generate.graph_builder import Body, GraphBuilder, loops
+from generate.graph_builder import Body, GraphBuilder, Rule, loops
 from generate.tensors import Blocking, Tensor
 
 
@@ -59,7 +59,7 @@ def extract_slice(b: GraphBuilder, like: Tensor) -> Tensor | None:
     return b.define(like, f"tensor.extract_slice {source.name}{where} : {source.type} to {like.type}")
 
 
-def collapse(b: GraphBuilder, like: Tensor, repeats: bool = False) -> Tensor | None:
+def collapse(b: GraphBuilder, like: Tensor, *favoured: Rule, repeats: bool = False) -> Tensor | None:
     """With `repeats`, the inner part is a broadcast, as for heads that share their keys."""
     if not like.shape:
         return None
@@ -71,7 +71,7 @@ def collapse(b: GraphBuilder, like: Tensor, repeats: bool = False) -> Tensor | N
     if dim in dynamic and size and b.chance(0.4):
         dynamic = dynamic - {dim} | {dim + 1}
     wanted = Tensor("", tuple(shape), like.element, frozenset(dynamic))
-    source = broadcast(b, wanted, dim + 1) if repeats else b.make(wanted)
+    source = broadcast(b, wanted, dim + 1) if repeats else b.make(wanted, *favoured)
     assert source
     where = groups(len(like.shape), dim)
     return b.define(like, f"tensor.collapse_shape {source.name} {where} : {source.type} into {like.type}")
@@ -108,13 +108,13 @@ def concat(b: GraphBuilder, like: Tensor, dim: int | None = None) -> Tensor | No
     return b.define(like, f"tensor.concat dim({dim}) {names} : ({types}) -> {like.type}")
 
 
-def pad(b: GraphBuilder, like: Tensor) -> Tensor | None:
+def pad(b: GraphBuilder, like: Tensor, *favoured: Rule) -> Tensor | None:
     if not like.shape:
         return None
     lows = [b.rng.choice([0, min(1, size // 3), size // 3]) for size in like.shape]
     highs = [b.rng.choice([0, min(1, size // 2), size // 2]) for size in like.shape]
     shape = tuple(size - low - high for size, low, high in zip(like.shape, lows, highs, strict=True))
-    source, value = b.make(replace(like, shape=shape)), b.scalar(like.element)
+    source, value = b.make(replace(like, shape=shape), *favoured), b.scalar(like.element)
     low, high = (
         ", ".join(
             b.size(n) if dim in like.dynamic and b.chance(0.3) else str(n) for dim, n in enumerate(side)

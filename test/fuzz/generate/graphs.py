@@ -4,6 +4,7 @@ import math
 import random
 from dataclasses import replace
 
+from generate import graph_narrow as narrow
 from generate import graph_ops as ops
 from generate import graph_views as views
 from generate.graph_builder import WIDTHS, GraphBuilder, Rule, is_float
@@ -13,7 +14,7 @@ from ir import Program
 RULES: dict[Rule, float] = {
     ops.elementwise: 6,
     ops.named_elementwise: 1,
-    ops.widen: 0.5,
+    narrow.dequantized: 0.5,
     ops.reduction: 3,
     ops.arg_reduction: 0.7,
     ops.contraction: 2,
