@@ -73,10 +73,11 @@ Carried LoopBuilder::loopEvenly(AffineExpr size, int64_t tileSize,
   Value tiles = space.buildValue(
       builder, location,
       space.buildMax(builder, location, count, space.constant(1)));
-  AffineExpr least =
-      space.get(builder.createOrFold<arith::DivUIOp>(location, total, tiles));
+  // LLVM sees through an unsigned division, and then repeats it in inner loops.
+ AffineExpr least =
+      space.get(builder.createOrFold<arith::DivSIOp>(location, total, tiles));
   AffineExpr larger =
-      space.get(builder.createOrFold<arith::RemUIOp>(location, total, tiles));
+      space.get(builder.createOrFold<arith::RemSIOp>(location, total, tiles));
   return repeat(count, carried, [&](AffineExpr index, Carried current) {
     AffineExpr extra = space.buildMin(builder, location, index, larger);
     AffineExpr start =

@@ -137,8 +137,9 @@ static Indices findSplitRows(linalg::LinalgOp op) {
 }
 
 bool MergeRows::isCandidate(Operation *op, const Options &options) {
-  return LinalgRule::isCandidate(op, options) && !isView(op) &&
-         cast<linalg::LinalgOp>(op).getNumParallelLoops() > 1;
+  if (!LinalgRule::isCandidate(op, options) || isView(op))
+    return false;
+  return (reusesOperand(op) && cast<linalg::LinalgOp>(op).getNumParallelLoops() > 2) || llvm::any_of(op->getOperands(), asSplitResult);
 }
 
 Verdict<MergeRows::Plan> MergeRows::analyze(Operation *target,

@@ -1,5 +1,6 @@
 #include "tenon/transform_ops/cpu/tiling/BlockBuilder.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "tenon/transform_ops/cpu/nest/Replacement.h"
 
@@ -350,23 +351,22 @@ BlockBuilder::accumulate(const Member &member, SmallVector<Access> inits,
                          int64_t step, AffineExpr count,
                          function_ref<Carried(ArrayRef<Access>)> buildPiece) {
   AffineExpr variable = member.getReductionLoops().front();
-  Carried sums =
-      LoopBuilder(rewriter, location, space)
-          .repeat(count,
-                  llvm::map_to_vector(inits,
-                                      [](auto &init) { return init.tensor; }),
-                  [&](AffineExpr index, Carried current) {
-                    for (auto [init, sum] : llvm::zip(inits, current))
-                      init.tensor = sum;
-                    if (space
-                            .getRange(space.simplify(space.getCount(variable) -
-                                                     count * step))
-                            .min >= 0)
-                      cut(variable, index * step, space.constant(step));
-                    else
-                      cutToPiece(variable, space.constant(step), index);
-                    return buildPiece(inits);
-                  });
+  // Even one piece gets a loop, or a kernel would take it and the next together.
+  auto build = [&](AffineExpr bound) { return space.buildValue(rewriter, location, bound); };
+  Value start = build(space.constant(0)), end = build(count);
+  auto loop = scf::ForOp::create(rewriter, location, start, end, build(space.constant(1)),
+                                 llvm::map_to_vector(inits, [](auto &init) { return init.tensor; }));
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPointToStart(loop.getBody());
+  for (auto [init, sum] : llvm::zip(inits, loop.getRegionIterArgs()))
+    init.tensor = sum;
+  AffineExpr index = space.get(loop.getInductionVar());
+  if (space.getRange(space.simplify(space.getCount(variable) - count * step)).min >= 0)
+    cut(variable, index * step, space.constant(step));
+  else
+    cutToPiece(variable, space.constant(step), index);
+  scf::YieldOp::create(rewriter, location, buildPiece(inits));
+  Carried sums = loop.getResults();
   setTiles(member, sums);
   return sums;
 }
