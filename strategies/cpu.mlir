@@ -80,15 +80,20 @@ module attributes {transform.with_named_sequence} {
     transform.include @tenon_schedule_long_sums failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
     transform.include @tenon_schedule_reduction failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
     transform.include @tenon_schedule_elementwise failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
-    transform.include @tenon_cpu_contractions failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
+    // A tile that takes every register spills if it is unrolled further.
+    %steps = transform.param.constant 2 -> !param
+    transform.include @tenon_cpu_contractions failures(propagate) (%scope, %relaxed, %steps)
+      : (!any, !param, !param) -> ()
     transform.include @tenon_vectorize_kernels failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
     transform.yield
   }
 
   // Each contraction, with the elementwise ops around it, becomes a loop of
-  // register kernels. To set a size, give the same options to this use of
-  // `match.cpu_tiles` and to the one that lays out the weights.
-  transform.named_sequence @tenon_cpu_contractions(%scope: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
+  // register kernels, whose sums take `%steps` terms in each round. To set a size,
+  // give the same options to this use of `match.cpu_tiles` and to the one that
+  // lays out the weights.
+  transform.named_sequence @tenon_cpu_contractions(%scope: !any {transform.readonly},
+      %relaxed: !param {transform.readonly}, %steps: !param {transform.readonly}) {
     %ops = transform.collect_matching @tenon_cpu_match_contraction in %scope : (!any) -> !any
     %tile, %block, %pack, %layout, %few_tile, %few_block, %serial = transform.tenon.match.cpu_tiles %ops :
       (!any) -> (!param, !param, !param, !param, !param, !param, !param)
@@ -100,7 +105,7 @@ module attributes {transform.with_named_sequence} {
       with (register_tile = %inner_tile, fma = %relaxed, reassociate = %relaxed) {skip_refused}
       : (!any, !param, !param, !param) -> !any
     transform.tenon.select_dot %scope with (bf16 = %relaxed) {within, skip_refused} : (!any, !param) -> ()
-    transform.include @tenon_cpu_unroll failures(propagate) (%reductions) : (!any) -> ()
+    transform.include @tenon_cpu_unroll failures(propagate) (%reductions, %steps) : (!any, !param) -> ()
     transform.yield
   }
 
@@ -127,15 +132,17 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_cpu_vectorize(%ops: !any {transform.consumed}, %tile: !param {transform.readonly}) {
     %reductions = transform.tenon.vectorize_contraction %ops with (register_tile = %tile) {fma, skip_refused}
       : (!any, !param) -> !any
-    transform.include @tenon_cpu_unroll failures(propagate) (%reductions) : (!any) -> ()
+    %steps = transform.param.constant 2 -> !param
+    transform.include @tenon_cpu_unroll failures(propagate) (%reductions, %steps) : (!any, !param) -> ()
     transform.yield
   }
 
   // A short reduction spills if LLVM unrolls it whole.
-  transform.named_sequence private @tenon_cpu_unroll(%reductions: !any {transform.consumed}) {
+  transform.named_sequence private @tenon_cpu_unroll(%reductions: !any {transform.consumed},
+      %steps: !param {transform.readonly}) {
     %as_is = transform.param.constant #llvm.loop_annotation<unroll = <disable = true>> -> !param
     transform.annotate %reductions "loop_annotation" = %as_is : !any, !param
-    transform.tenon.unroll %reductions {factor = 4, skip_refused} : !any
+    transform.tenon.unroll %reductions with (factor = %steps) {skip_refused} : (!any, !param) -> ()
     transform.yield
   }
 

@@ -5,13 +5,16 @@
 // symbol, and leaves an `scf.forall` for the host to distribute. `%relaxed` lets
 // sums be fused and reordered.
 module attributes {transform.with_named_sequence} {
-  transform.named_sequence private @tenon_cpu_contractions(!any {transform.readonly}, !param {transform.readonly})
+  transform.named_sequence private @tenon_cpu_contractions(!any {transform.readonly}, !param {transform.readonly},
+      !param {transform.readonly})
 
   // A tile is a few queries. Only their scores exist at any time.
   transform.named_sequence @tenon_schedule_attention(%scope: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
     %ops = transform.collect_matching @tenon_is_attention in %scope : (!any) -> !any
     %loops = transform.include @tenon_tile_for_threads failures(propagate) (%ops) : (!any) -> !any
-    transform.include @tenon_cpu_contractions failures(propagate) (%loops, %relaxed) : (!any, !param) -> ()
+    %steps = transform.param.constant 4 -> !param
+    transform.include @tenon_cpu_contractions failures(propagate) (%loops, %relaxed, %steps)
+      : (!any, !param, !param) -> ()
     transform.include @tenon_vectorize_kernels failures(propagate) (%loops, %relaxed) : (!any, !param) -> ()
     transform.yield
   }
@@ -46,7 +49,9 @@ module attributes {transform.with_named_sequence} {
     %size = transform.tenon.match.long_sum %ops : (!any) -> !param
     %loops = transform.tenon.split_sum %ops with (size = %size, reassociate = %relaxed) {skip_refused}
       : (!any, !param, !param) -> !any
-    transform.include @tenon_cpu_contractions failures(propagate) (%loops, %relaxed) : (!any, !param) -> ()
+    %steps = transform.param.constant 4 -> !param
+    transform.include @tenon_cpu_contractions failures(propagate) (%loops, %relaxed, %steps)
+      : (!any, !param, !param) -> ()
     transform.include @tenon_vectorize_kernels failures(propagate) (%loops, %relaxed) : (!any, !param) -> ()
     transform.yield
   }
