@@ -46,18 +46,10 @@ def tenon_tablegen(name, td_file, kind = "op", deps = []):
         deps = deps + [Label("//interfaces:td_files")],
     )
 
-def tenon_family(name, td_files, deps = [], **kwargs):
-    """A family of transform ops: the package's sources, with the ops that `td_files` define.
-
-    Args:
-      name: the library.
-      td_files: the files from which op classes are generated.
-      deps: libraries besides the analyses, the interfaces and the target.
-      **kwargs: passed to the library.
-    """
+def _tenon_ops(name, td_files, room_td_files, deps, **kwargs):
     td_library(
         name = "td_files",
-        srcs = native.glob(["**/*.td"]),
+        srcs = native.glob(["**/*.td"], allow_empty = True) + room_td_files,
         visibility = ["//visibility:public"],
     )
     for td_file in td_files:
@@ -67,6 +59,42 @@ def tenon_family(name, td_files, deps = [], **kwargs):
         srcs = native.glob(["**/*.cpp"]),
         hdrs = native.glob(["**/*.h"]) + [td_file + "_inc" for td_file in td_files],
         deps = deps + [Label("//analysis"), Label("//interfaces"), Label("//target"), Label("//transform_ops/utils")],
+        **kwargs
+    )
+
+def tenon_room(name, users = [], deps = []):
+    """A part of a family, in a package of its own, with the ops that its `.td` files define.
+
+    Args:
+      name: the library.
+      users: the packages that may depend on it, besides its family.
+      deps: libraries besides the analyses, the interfaces and the target.
+    """
+    family = "//" + native.package_name().rpartition("/")[0]
+    _tenon_ops(
+        name = name,
+        td_files = native.glob(["**/*.td"], allow_empty = True),
+        room_td_files = [],
+        deps = deps + [family + ":rooms"],
+        visibility = [package + ":__pkg__" for package in [family] + users],
+    )
+
+def tenon_family(name, td_files = [], rooms = [], deps = [], **kwargs):
+    """A family of transform ops: the package's sources, with the ops that `td_files` define.
+
+    Args:
+      name: the library.
+      td_files: the files from which op classes are generated.
+      rooms: the subpackages that are each a `tenon_room` with ops.
+      deps: libraries besides the analyses, the interfaces and the target.
+      **kwargs: passed to the library.
+    """
+    package = "//" + native.package_name() + "/"
+    _tenon_ops(
+        name = name,
+        td_files = td_files,
+        room_td_files = [package + room + ":td_files" for room in rooms],
+        deps = deps + [package + room for room in rooms],
         # Families meet only in scripts, so none is visible to another.
         visibility = [Label("//transform_ops:__pkg__"), Label("//build_tools:outside_families")],
         **kwargs

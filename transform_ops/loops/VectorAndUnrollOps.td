@@ -57,8 +57,6 @@ defm Unroll : Tenon_Rewrite<"unroll", "unroll",
   could overflow as affine expressions, `arith` computes them from symbols, or
   else an `affine.if` keeps the loop as it was for bounds beyond 2^61. A loop
   from `%n` to `%n + 4` unrolls fully, inside a test that the sum did not wrap.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = true, options = Tenon_UnrollOptions<"4">.options,
     produced = Tenon_UnrolledLoops>;
 
@@ -108,8 +106,6 @@ defm UnrollAndJam : Tenon_Rewrite<"unroll_and_jam", "unroll and jam",
   reduction that may be reordered.
 
   It merges loops down to 16 levels below the target.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = true,
     options = !con(Tenon_UnrollOptions<"2">.options, Tenon_ReassociateOption),
     produced = Tenon_UnrolledLoops>;
@@ -177,8 +173,6 @@ defm Vectorize : Tenon_Rewrite<"vectorize", "vectorize",
   A vector has at most 4 dimensions and 65536 lanes. Its rows times the loop's
   ops are at most 100000, and those nest at most 32 deep. Loops have
   `unroll`'s limits on the induction variable and on affine bounds.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = true, options = Tenon_VectorizeOptions, produced = [
   Tenon_Handle<"main", "The loop over whole vectors, unless there are none.">]>;
 
@@ -252,9 +246,6 @@ defm LowerTransfer : Tenon_Rewrite<"lower_transfer", "lower the transfer",
   vectors under a `vector.mask`.
 
   A vector has at most 4096 rows of 65536 lanes.
-
-  It is safe as a `foreach_match` action, unless it is aimed at a transfer
-  inside a `vector.mask`; aim it at the `vector.mask` there.
 }], erasesTarget = true>;
 
 defm SplitVector : Tenon_Rewrite<"split_vector", "split the vector",
@@ -290,7 +281,5 @@ defm SplitVector : Tenon_Rewrite<"split_vector", "split the vector",
   accesses whose lanes are not adjacent elements of whole bytes.
 
   An op becomes at most 4096 pieces.
-
-  It is safe as a `foreach_match` action.
 }], erasesTarget = true, options = (ins
     Tenon_Option<I64Attr, "The lanes of a hardware vector; 8 by default.">:$lanes)>;

@@ -92,6 +92,21 @@ AffineExpr BodyBuilder::getExpression(Value index) {
   return isVector(value) ? nullptr : space.get(value);
 }
 
+/// An expression stands for an unbounded integer, but `addi` and `subi` wrap.
+static bool mayWrap(Operation &sum, IndexSpace::Range left,
+                    IndexSpace::Range right) {
+  auto isSmall = [](IndexSpace::Range range) {
+    return range.min > -range.unbounded && range.max < range.unbounded;
+  };
+  if (cast<arith::ArithIntegerOverflowFlagsInterface>(sum).hasNoSignedWrap() ||
+      (isSmall(left) && isSmall(right)))
+    return false;
+  // These could wrap only to a negative or a huge index, which no gather reads.
+  return !llvm::all_of(sum.getUsers(), llvm::IsaPred<tensor::ExtractOp>) ||
+         !(isSmall(right) || left.min >= 0 ||
+           (isa<arith::AddIOp>(sum) && right.min >= 0));
+}
+
 /// Null unless the op gives an index that is a known function of the loops.
 AffineExpr BodyBuilder::describe(Operation &inner) {
   if (auto index = dyn_cast<linalg::IndexOp>(inner))
@@ -114,6 +129,9 @@ AffineExpr BodyBuilder::describe(Operation &inner) {
         ArrayRef(operands).take_front(map.getNumDims()),
         ArrayRef(operands).drop_front(map.getNumDims()));
   } else {
+    if (mayWrap(inner, space.getRange(operands[0]),
+                space.getRange(operands[1])))
+      return nullptr;
     index = isa<arith::AddIOp>(inner) ? operands[0] + operands[1]
                                       : operands[0] - operands[1];
   }

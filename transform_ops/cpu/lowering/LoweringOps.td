@@ -2,10 +2,9 @@ include "interfaces/Rewrite.td"
 
 defm ReleaseHandles : Tenon_Rewrite<"release_handles", "release handles",
     "Empties every handle of the ops inside the target", [{
-    A pass erases ops without telling the interpreter, which only checks the
-    handles of the sequence that it is running. This op removes the target's
-    contents from all handles, the callers' too. A sequence can then run passes
-    on the result and still take its argument as `transform.readonly`.
+    This op removes the target's contents from all handles, the callers' too. Use it before
+    an op that erases payload without telling the interpreter. `apply_registered_pass` needs
+    no such help: Tenon makes it drop the erased ops from every handle.
 
     ```mlir before
     func.func private @unused()
@@ -57,8 +56,7 @@ defm SerializeForall : Tenon_Rewrite<"serialize_forall", "serialize",
     ```
 
     It refuses a loop that is mapped to a device, and one that holds a call, an
-    alloca, a loop with no constant bound, or ops nested over 16 deep. It is safe as a
-    `foreach_match` action.
+    alloca, a loop with no constant bound, or ops nested over 16 deep.
   }], erasesTarget = true,
   options = (ins Tenon_Option<I64Attr, "The most ops that the loop may run; 100,000 by default.">:$max_ops),
   produced = [Tenon_Handle<"loop", "The outermost `scf.for`.">]>;
@@ -107,8 +105,7 @@ defm LowerToOpenMp : Tenon_Rewrite<"lower_to_openmp", "lower to OpenMP",
     ```
 
     It refuses a loop inside an `omp.parallel`, and a reduction that is not one sum, product,
-    minimum, maximum or bitwise op. Such a loop stays on one thread. It is safe as a
-    `foreach_match` action.
+    minimum, maximum or bitwise op. Such a loop stays on one thread.
   }], erasesTarget = true,
   options = (ins Tenon_Flag<"Also takes reductions by `addf`, `mulf`, `maxnumf` and `minnumf`, whose results can depend on the order.">:$reassociate)>;
 
@@ -145,7 +142,7 @@ defm FlattenAllocaScope : Tenon_Rewrite<"flatten_alloca_scope", "flatten",
     }
     ```
 
-    It refuses any other op. It is safe as a `foreach_match` action.
+    It refuses any other op.
   }], erasesTarget = true>;
 
 defm StoreAsBytes : Tenon_Rewrite<"store_as_bytes", "store as bytes",
@@ -169,6 +166,6 @@ defm StoreAsBytes : Tenon_Rewrite<"store_as_bytes", "store as bytes",
 
     It refuses a splat, an elided resource, a small global, elements that are
     not 16, 32 or 64 bits wide, and a processor whose byte order is not that of the
-    machine that compiles. It is safe as a `foreach_match` action.
+    machine that compiles.
   }], erasesTarget = false,
   options = (ins Tenon_Option<I64Attr, "The smallest global to retype; 4096 by default.">:$min_bytes)>;

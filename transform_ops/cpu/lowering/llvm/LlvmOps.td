@@ -26,7 +26,7 @@ defm FreeLibraryName : Tenon_Rewrite<"free_library_name", "free the name",
     ```
 
     It refuses other names, and a symbol that other code can see: a public one, or a
-    function with a C interface. It is safe as a `foreach_match` action.
+    function with a C interface.
   }], erasesTarget = false>;
 
 defm ExpandComplex : Tenon_Rewrite<"expand_complex", "expand",
@@ -60,7 +60,6 @@ defm ExpandComplex : Tenon_Rewrite<"expand_complex", "expand",
     ```
 
     It refuses `complex.constant`, `create`, `re` and `im`, which are what remains.
-    It is safe as a `foreach_match` action.
   }], erasesTarget = true>;
 
 defm LowerToLoops : Tenon_Rewrite<"lower_to_loops", "lower to loops",
@@ -89,7 +88,7 @@ defm LowerToLoops : Tenon_Rewrite<"lower_to_loops", "lower to loops",
     ```
 
     It refuses an op that is not a function with a body. Handles lose the ops inside
-    the function. It is safe as a `foreach_match` action.
+    the function.
   }], erasesTarget = false>;
 
 defm LowerVectors : Tenon_Rewrite<"lower_vectors", "lower vectors",
@@ -122,7 +121,7 @@ defm LowerVectors : Tenon_Rewrite<"lower_vectors", "lower vectors",
 
     It refuses a vector of over 65,536 lanes or of over 32,768 in a row, and a scalable
     vector unless the processor is AArch64 or RISC-V. Handles lose the ops inside the
-    function. It is safe as a `foreach_match` action.
+    function.
   }], erasesTarget = false>;
 
 defm ExpandArithmetic : Tenon_Rewrite<"expand_arithmetic", "expand",
@@ -156,8 +155,7 @@ defm ExpandArithmetic : Tenon_Rewrite<"expand_arithmetic", "expand",
     If the module has its own `@expm1f`, it calls the function of the next wider type.
 
     It refuses an op that LLVM takes as it is, a call of libm on a scalable vector or with
-    every name taken, and a rounding mode on a float wider than f64. It is safe as a
-    `foreach_match` action.
+    every name taken, and a rounding mode on a float wider than f64.
   }], erasesTarget = true>;
 
 defm LowerToBranches : Tenon_Rewrite<"lower_to_branches", "lower to branches",
@@ -190,8 +188,7 @@ defm LowerToBranches : Tenon_Rewrite<"lower_to_branches", "lower to branches",
     ```
 
     It refuses an op that is not a function with a body, and control flow inside an op
-    that must keep one block. Handles lose the ops inside the function. It is safe as a
-    `foreach_match` action.
+    that must keep one block. Handles lose the ops inside the function.
   }], erasesTarget = false>;
 
 defm ConvertToLlvm : Tenon_Rewrite<"convert_to_llvm", "convert to LLVM",
@@ -220,7 +217,6 @@ defm ConvertToLlvm : Tenon_Rewrite<"convert_to_llvm", "convert to LLVM",
     An op with no pattern stays, for `match.lowered` to report. It refuses code outside
     any function, a resource of the wrong size, and a definition of a function such as
     `malloc`, which the lowered code calls. Handles lose the ops inside the module.
-    It is safe as a `foreach_match` action.
   }], erasesTarget = false>;
 
 defm MatchLowered : Tenon_Matcher<"lowered",
