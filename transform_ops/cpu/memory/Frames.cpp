@@ -63,8 +63,8 @@ static bool scale(int64_t &bytes, int64_t factor, int64_t limit) {
   return true;
 }
 
-static std::optional<TemporaryBuffer> describe(memref::AllocOp alloc,
-                                               memref::DeallocOp dealloc) {
+static std::optional<ScopedBuffer> describe(memref::AllocOp alloc,
+                                            memref::DeallocOp dealloc) {
   MemRefType type = alloc.getType();
   std::optional<int64_t> bytes = getElementBytes(type.getElementType());
   if (!bytes || !type.getLayout().isIdentity() || type.getMemorySpace() ||
@@ -73,7 +73,7 @@ static std::optional<TemporaryBuffer> describe(memref::AllocOp alloc,
   for (int64_t size : type.getShape())
     if (ShapedType::isStatic(size) && !scale(*bytes, size, maxBufferBytes))
       return std::nullopt;
-  TemporaryBuffer buffer{alloc, dealloc, {0, 0, *bytes}, {}};
+  ScopedBuffer buffer{alloc, dealloc, {0, 0, *bytes}, {}};
   for (Value size : alloc.getDynamicSizes()) {
     std::optional<int64_t> bound = getUpperBound(size);
     if (!bound || !scale(buffer.lifetime.size, *bound, maxBoundedBytes))
@@ -107,7 +107,7 @@ private:
   Frame frame;
   int64_t maxStackBytes;
   std::vector<Frame> &frames;
-  std::vector<TemporaryBuffer> buffers;
+  std::vector<ScopedBuffer> buffers;
   DenseMap<Operation *, bool> movable;
   int64_t time = 0;
   bool isInnermost = true;
@@ -179,7 +179,7 @@ void FrameFinder::place() {
     return std::tie(left.lifetime.size, left.lifetime.begin) <
            std::tie(right.lifetime.size, right.lifetime.begin);
   });
-  for (TemporaryBuffer &buffer : buffers) {
+  for (ScopedBuffer &buffer : buffers) {
     int64_t bytes = llvm::alignTo(buffer.lifetime.size, cacheLineBytes);
     if (buffer.factors.empty() && hasStack && bytes <= room) {
       room -= bytes;

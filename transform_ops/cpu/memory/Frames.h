@@ -11,7 +11,7 @@
 namespace tenon {
 
 /// A buffer that one block allocates and frees.
-struct TemporaryBuffer {
+struct ScopedBuffer {
   mlir::memref::AllocOp alloc;
   mlir::memref::DeallocOp dealloc;
   /// It takes at most `lifetime.size` bytes times the product of `factors`.
@@ -24,9 +24,9 @@ struct TemporaryBuffer {
 struct Frame {
   mlir::Block *block;
   bool perThread;
-  std::vector<TemporaryBuffer> onStack, inArena;
+  std::vector<ScopedBuffer> onStack, inArena;
   /// Their sizes are not known at the start of the frame.
-  std::vector<TemporaryBuffer> onTheirOwn;
+  std::vector<ScopedBuffer> onTheirOwn;
   /// The ops that compute the arena's sizes, each after those that it needs.
   llvm::SmallVector<mlir::Operation *> sizeOps;
 };

@@ -69,7 +69,7 @@ private:
     return product;
   }
   Value addSlot(Value start, Value bytes);
-  void replaceByView(TemporaryBuffer &buffer, Value block, OpFoldResult offset);
+  void replaceByView(ScopedBuffer &buffer, Value block, OpFoldResult offset);
 
   RewriterBase &rewriter;
   Frame &frame;
@@ -78,7 +78,7 @@ private:
 
 } // namespace
 
-void FrameBuilder::replaceByView(TemporaryBuffer &buffer, Value block,
+void FrameBuilder::replaceByView(ScopedBuffer &buffer, Value block,
                                  OpFoldResult offset) {
   rewriter.setInsertionPoint(buffer.alloc);
   Value shift = dyn_cast<Value>(offset);
@@ -90,7 +90,7 @@ void FrameBuilder::replaceByView(TemporaryBuffer &buffer, Value block,
 }
 
 void FrameBuilder::buildStack() {
-  for (TemporaryBuffer &buffer : frame.onStack) {
+  for (ScopedBuffer &buffer : frame.onStack) {
     MemRefType type = buffer.alloc.getType();
     rewriter.setInsertionPointToStart(frame.block);
     Value room = memref::AllocaOp::create(
@@ -121,9 +121,8 @@ void FrameBuilder::buildArena(const BlockPool &pool) {
     return;
   // Only sizes with the same run-time factors can be compared.
   DenseMap<Value, size_t> numbers;
-  std::map<SmallVector<size_t>, SmallVector<TemporaryBuffer *>> groups{
-      {{}, {}}};
-  for (TemporaryBuffer &buffer : frame.inArena) {
+  std::map<SmallVector<size_t>, SmallVector<ScopedBuffer *>> groups{{{}, {}}};
+  for (ScopedBuffer &buffer : frame.inArena) {
     SmallVector<size_t> key;
     for (Value factor : buffer.factors)
       key.push_back(numbers.try_emplace(factor, numbers.size()).first->second);
@@ -140,10 +139,10 @@ void FrameBuilder::buildArena(const BlockPool &pool) {
     rewriter.setInsertionPointAfter(frame.sizeOps.back());
 
   Value end;
-  SmallVector<std::pair<TemporaryBuffer *, OpFoldResult>> offsets;
+  SmallVector<std::pair<ScopedBuffer *, OpFoldResult>> offsets;
   for (auto &[key, buffers] : groups) {
     auto lifetimes = llvm::map_to_vector(
-        buffers, [](TemporaryBuffer *buffer) { return buffer->lifetime; });
+        buffers, [](ScopedBuffer *buffer) { return buffer->lifetime; });
     if (key.empty()) {
       ArenaLayout layout = layOutArena(lifetimes);
       for (auto [buffer, offset] : llvm::zip(buffers, layout.offsets))
@@ -171,7 +170,7 @@ void FrameBuilder::buildArena(const BlockPool &pool) {
 }
 
 void FrameBuilder::buildSeparateLoans(const BlockPool &pool) {
-  for (TemporaryBuffer &buffer : frame.onTheirOwn) {
+  for (ScopedBuffer &buffer : frame.onTheirOwn) {
     rewriter.setInsertionPoint(buffer.alloc);
     func::CallOp loan = pool.borrow(
         rewriter, buffer.alloc.getLoc(),
