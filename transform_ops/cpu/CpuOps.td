@@ -16,8 +16,6 @@ include "transform_ops/cpu/lowering/llvm/LlvmOps.td"
 
 include "transform_ops/cpu/lowering/tosa/TosaLoweringOps.td"
 
-include "transform_ops/cpu/lowering/llvm/LlvmOps.td"
-
 include "transform_ops/cpu/math/MathOps.td"
 
 include "transform_ops/cpu/memory/MemoryOps.td"
