@@ -7,6 +7,7 @@ module attributes {transform.with_named_sequence} {
     transform.tenon.lower_tosa %root {within, skip_refused} : !any
     // Says why, if an op is left.
     transform.tenon.lower_tosa %root {within} : !any
+    transform.tenon.lower_quant_cast %root {within} : !any
     transform.tenon.use_storage_types %root {within} : !any
     transform.tenon.lower_softmax %root {within} : !any
     transform.tenon.lower_elementwise %root {within, skip_refused} : !any

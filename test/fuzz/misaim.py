@@ -47,6 +47,7 @@ NOT_FUZZED = {
     "lower_to_openmp",
     "approximate_math",
     "lower_elementwise",
+    "lower_quant_cast",
     "lower_softmax",
     "lower_tosa",
     "use_storage_types",

@@ -1,6 +1,7 @@
 #include "tenon/tools/run/Prototype.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tenon/tools/arrays/Error.h"
 
@@ -10,9 +11,17 @@ using llvm::Expected;
 
 namespace tenon::tools {
 
+/// A quantized element is passed as the integer that stores it.
+static std::string spellElement(Type element) {
+  if (auto quantized = dyn_cast<quant::QuantizedType>(element))
+    return llvm::formatv("{0}{1}", quantized.isSigned() ? "i" : "ui",
+                         quantized.getStorageTypeIntegralWidth());
+  return llvm::formatv("{0}", element);
+}
+
 static std::optional<Port> getPort(Type type) {
-  std::optional<ElementType> element = ElementType::parse(
-      llvm::formatv("{0}", getElementTypeOrSelf(type)).str());
+  std::optional<ElementType> element =
+      ElementType::parse(spellElement(getElementTypeOrSelf(type)));
   if (!element)
     return std::nullopt;
   Port port{Port::Scalar, {*element, {}}, {}, 0};

@@ -91,12 +91,21 @@ tosa.variable @state : tensor<?xf32>
 
 // -----
 
-// CHECK: error: cannot use storage types: 'quant.dcast' may need what a quantized type means
+// CHECK: error: cannot use storage types: 'bufferization.materialize_in_destination' may need what a quantized type means
 !q = !quant.uniform<i8:f32, 0.5>
-func.func @dequantized(%x: tensor<2xi8>) -> tensor<2xf32> {
+func.func @unknown_reader(%x: tensor<2xi8>) {
   %q = tosa.cast %x : (tensor<2xi8>) -> tensor<2x!q>
-  %r = quant.dcast %q : tensor<2x!q> to tensor<2xf32>
-  return %r : tensor<2xf32>
+  %r = bufferization.materialize_in_destination %q in %q : (tensor<2x!q>, tensor<2x!q>) -> tensor<2x!q>
+  return
+}
+
+// -----
+
+// CHECK: error: cannot lower a quantized cast: tensor<*x!quant.uniform<i8:f32, 5.000000e-01>> is not a ranked tensor
+!q = !quant.uniform<i8:f32, 0.5>
+func.func @unknown_rank(%q: tensor<*x!q>) -> tensor<*xf32> {
+  %r = quant.dcast %q : tensor<*x!q> to tensor<*xf32>
+  return %r : tensor<*xf32>
 }
 
 // -----

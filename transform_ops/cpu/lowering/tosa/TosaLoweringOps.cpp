@@ -1,4 +1,5 @@
 #include "tenon/transform_ops/cpu/Rooms.h"
+#include "tenon/transform_ops/cpu/lowering/tosa/LowerQuantCast.h"
 #include "tenon/transform_ops/cpu/lowering/tosa/LowerTosa.h"
 #include "tenon/transform_ops/cpu/lowering/tosa/ToLoopNests.h"
 #include "tenon/transform_ops/cpu/lowering/tosa/UseStorageTypes.h"

@@ -42,6 +42,41 @@ defm LowerTosa : Tenon_Rewrite<"lower_tosa", "lower TOSA",
     Constants that only the target used are erased too.
   }], erasesTarget = true>;
 
+defm LowerQuantCast : Tenon_Rewrite<"lower_quant_cast", "lower a quantized cast",
+    "Turns a `quant.qcast` or a `quant.dcast` into arithmetic on the stored integers", [{
+    Scales may be per tensor, per channel or per block. Quantizing rounds to the
+    nearest integer, ties to even, and saturates; a NaN gives the integer in range
+    that is nearest to 0. MLIR's `lower-quant-ops` truncates instead, and gives
+    poison past the storage type. `use_storage_types` removes the casts that are
+    left.
+
+    ```mlir before
+    !q = !quant.uniform<i8:f32, 0.5:3>
+    func.func @real(%x: !q) -> f32 {
+      %y = quant.dcast %x : !q to f32
+      return %y : f32
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.lower_quant_cast %root {within} : !any
+    transform.tenon.use_storage_types %root : !any
+    ```
+
+    ```mlir after
+    func.func @real(%x: i8) -> f32 {
+      %zero_point = arith.constant 3.0 : f32
+      %scale = arith.constant 0.5 : f32
+      %stored = arith.sitofp %x : i8 to f32
+      %centered = arith.subf %stored, %zero_point : f32
+      %y = arith.mulf %centered, %scale : f32
+      return %y : f32
+    }
+    ```
+
+    It refuses a tensor of unknown rank, and a quantized type that has no scale.
+  }], erasesTarget = true>;
+
 defm UseStorageTypes : Tenon_Rewrite<"use_storage_types", "use storage types",
     "Replaces a module's quantized types with the integers that store them", [{
     No buffer can hold a `!quant` or a `!tosa.mxint8` element. `lower_tosa`
@@ -70,7 +105,7 @@ defm UseStorageTypes : Tenon_Rewrite<"use_storage_types", "use storage types",
     ```
 
     It refuses a module with no such type, and one in which an op may need the
-    scale or the zero point, as `quant.dcast` does.
+    scale or the zero point, as `quant.dcast` does until `lower_quant_cast`.
   }], erasesTarget = false>;
 
 defm LowerSoftmax : Tenon_Rewrite<"lower_softmax", "lower softmax",

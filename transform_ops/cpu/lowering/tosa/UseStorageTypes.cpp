@@ -42,7 +42,7 @@ static void forEachOwnOp(Operation *module,
 }
 
 bool UseStorageTypes::isCandidate(Operation *op, const Options &) {
-  return isa<UnrealizedConversionCastOp>(op) && isStorageCast(op) &&
+  return isStorageCast(op) &&
          firstCasts.try_emplace(op->getParentOfType<ModuleOp>(), op)
                  .first->second == op;
 }
