@@ -102,9 +102,9 @@ static bool mayWrap(Operation &sum, IndexSpace::Range left,
       (isSmall(left) && isSmall(right)))
     return false;
   // These could wrap only to a negative or a huge index, which no gather reads.
-  return !llvm::all_of(sum.getUsers(), llvm::IsaPred<tensor::ExtractOp>) ||
-         !(isSmall(right) || left.min >= 0 ||
-           (isa<arith::AddIOp>(sum) && right.min >= 0));
+  bool wrapsOutOfBounds = isSmall(right) || left.min >= 0 ||
+           (isa<arith::AddIOp>(sum) && right.min >= 0);
+  return !wrapsOutOfBounds || !llvm::all_of(sum.getUsers(), llvm::IsaPred<tensor::ExtractOp>);
 }
 
 /// Null unless the op gives an index that is a known function of the loops.

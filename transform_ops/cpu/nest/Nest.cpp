@@ -325,8 +325,9 @@ void Grower::run() {
     noteOperands(nest.members[0]);
   else if (isView(nest.root))
     passThroughView(nest.root, {{nest.results[0], nullptr, false, false}});
-  for (size_t next = 0; next < ready.size(); ++next) {
-    Operation *op = ready[next];
+  size_t next = 0;
+  while (next < ready.size()) {
+    Operation *op = ready[next++];
     SmallVector<Demand, 1> demands = uses[op].demands;
     if (isView(op)) {
       if (nest.views.size() < maxViews)

@@ -165,8 +165,8 @@ static bool findReaders(Value tensor, SmallVectorImpl<OpOperand *> &readers,
     if (asRegular(user) && readers.size() < 2)
       readers.push_back(&use);
     else if (!isa<tensor::DimOp>(user) &&
-             !(isReshape(user) && depth < maxSteps &&
-               findReaders(user->getResult(0), readers, depth + 1)))
+             (!isReshape(user) || depth >= maxSteps ||
+               !findReaders(user->getResult(0), readers, depth + 1)))
       return false;
   }
   return true;
