@@ -81,8 +81,9 @@ Value Outliner::capture(Value value) {
   if (mapping.contains(value))
     return mapping.lookup(value);
   Operation *op = value.getDefiningOp();
-  bool isCheapToCopy = op && (isa<tensor::EmptyOp>(op) ||
-               (op->hasTrait<OpTrait::ConstantLike>() && !isWeight(op)));
+  bool isCheapToCopy =
+      op && (isa<tensor::EmptyOp>(op) ||
+             (op->hasTrait<OpTrait::ConstantLike>() && !isWeight(op)));
   if (!isCheapToCopy) {
     mapping.map(value, addArgument(value));
     return mapping.lookup(value);

@@ -103,8 +103,9 @@ static bool mayWrap(Operation &sum, IndexSpace::Range left,
     return false;
   // These could wrap only to a negative or a huge index, which no gather reads.
   bool wrapsOutOfBounds = isSmall(right) || left.min >= 0 ||
-           (isa<arith::AddIOp>(sum) && right.min >= 0);
-  return !wrapsOutOfBounds || !llvm::all_of(sum.getUsers(), llvm::IsaPred<tensor::ExtractOp>);
+                          (isa<arith::AddIOp>(sum) && right.min >= 0);
+  return !wrapsOutOfBounds ||
+         !llvm::all_of(sum.getUsers(), llvm::IsaPred<tensor::ExtractOp>);
 }
 
 /// Null unless the op gives an index that is a known function of the loops.

@@ -166,7 +166,7 @@ static bool findReaders(Value tensor, SmallVectorImpl<OpOperand *> &readers,
       readers.push_back(&use);
     else if (!isa<tensor::DimOp>(user) &&
              (!isReshape(user) || depth >= maxSteps ||
-               !findReaders(user->getResult(0), readers, depth + 1)))
+              !findReaders(user->getResult(0), readers, depth + 1)))
       return false;
   }
   return true;

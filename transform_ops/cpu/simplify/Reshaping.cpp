@@ -139,7 +139,9 @@ static Indices findSplitRows(linalg::LinalgOp op) {
 bool MergeRows::isCandidate(Operation *op, const Options &options) {
   if (!LinalgRule::isCandidate(op, options) || isView(op))
     return false;
-  return (reusesOperand(op) && cast<linalg::LinalgOp>(op).getNumParallelLoops() > 2) || llvm::any_of(op->getOperands(), asSplitResult);
+  return (reusesOperand(op) &&
+          cast<linalg::LinalgOp>(op).getNumParallelLoops() > 2) ||
+         llvm::any_of(op->getOperands(), asSplitResult);
 }
 
 Verdict<MergeRows::Plan> MergeRows::analyze(Operation *target,
@@ -183,7 +185,12 @@ void MergeRows::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
     if (groups.size() < old.getNumResults())
       form.collapseOperand(rewriter, position, groups, indices);
   }
-  produced.add(0, form.replace(rewriter));
+  linalg::GenericOp merged = form.replace(rewriter);
+  produced.add(0, merged);
+  for (Operation *expand : merged->getUsers())
+    for (Operation *reader : expand->getUsers())
+      if (isCandidate(reader, {}))
+        produced.revisit.push_back(reader);
 }
 
 } // namespace tenon::cpu
