@@ -17,13 +17,33 @@ static_assert(endianness::native == endianness::little);
 
 static constexpr uint64_t maxInputBytes = uint64_t(4) << 30;
 
+static constexpr std::pair<StringLiteral, APFloat::Semantics> minifloats[] = {
+    {"f8E5M2", APFloat::S_Float8E5M2},
+    {"f8E4M3", APFloat::S_Float8E4M3},
+    {"f8E3M4", APFloat::S_Float8E3M4},
+    {"f8E4M3FN", APFloat::S_Float8E4M3FN},
+    {"f8E5M2FNUZ", APFloat::S_Float8E5M2FNUZ},
+    {"f8E4M3FNUZ", APFloat::S_Float8E4M3FNUZ},
+    {"f8E4M3B11FNUZ", APFloat::S_Float8E4M3B11FNUZ},
+    {"f8E8M0FNU", APFloat::S_Float8E8M0FNU},
+    {"f6E2M3FN", APFloat::S_Float6E2M3FN},
+    {"f6E3M2FN", APFloat::S_Float6E3M2FN},
+    {"f4E2M1FN", APFloat::S_Float4E2M1FN}};
+
 std::optional<ElementType> ElementType::parse(StringRef name) {
+  for (auto [format, row] : enumerate(minifloats))
+    if (row.first == name)
+      return ElementType{
+          Minifloat,
+          APFloat::getSizeInBits(APFloat::EnumToSemantics(row.second)),
+          unsigned(format)};
   static constexpr ElementType all[] = {
       {Signless, 1},  {Signless, 8}, {Signless, 16}, {Signless, 32},
       {Signless, 64}, {Signed, 8},   {Signed, 16},   {Signed, 32},
       {Signed, 64},   {Unsigned, 8}, {Unsigned, 16}, {Unsigned, 32},
       {Unsigned, 64}, {Index, 64},   {Float, 16},    {Float, 32},
-      {Float, 64},    {BFloat, 16},  {Complex, 32},  {Complex, 64}};
+      {Float, 64},    {BFloat, 16},  {Complex, 32},  {Complex, 64},
+      {Signless, 4},  {Signed, 4},   {Unsigned, 4}};
   for (ElementType type : all)
     if (type.str() == name)
       return type;
@@ -34,14 +54,26 @@ std::string ElementType::str() const {
   static constexpr const char *prefixes[] = {"i", "si", "ui", "", "f", "bf"};
   if (kind == Index)
     return "index";
+  if (kind == Byte)
+    return "V1";
+  if (kind == Minifloat)
+    return minifloats[format].first.str();
   if (kind == Complex)
     return "complex<f" + std::to_string(bits) + ">";
   return prefixes[kind] + std::to_string(bits);
 }
 
+const fltSemantics &ElementType::getSemantics() const {
+  if (kind == Minifloat)
+    return APFloat::EnumToSemantics(minifloats[format].second);
+  return kind == BFloat ? APFloat::BFloat() : APFloat::IEEEhalf();
+}
+
 bool ElementType::accepts(ElementType given) const {
   auto hasNoSign = [](Kind kind) { return kind == Signless || kind == Index; };
-  if (bits != given.bits)
+  if (given.kind == Byte)
+    return isCode() || kind == Byte;
+  if (bits != given.bits || format != given.format)
     return false;
   return kind == given.kind || (isInteger() && given.isInteger() &&
                                 (hasNoSign(kind) || hasNoSign(given.kind)));
@@ -98,20 +130,20 @@ int64_t Array::getInteger(size_t part) const {
   if (element.bits == 1)
     return raw & 1;
   return element.kind == ElementType::Unsigned
-             ? raw
+             ? raw & maxUIntN(element.bits)
              : SignExtend64(raw, element.bits);
 }
 
 void Array::setInteger(size_t part, int64_t value) {
   size_t size = type.element.getPartSize();
-  if (type.element.bits == 1)
-    value &= 1;
+  value &= maxUIntN(type.element.bits);
   std::memcpy(&bytes[part * size], &value, size);
 }
 
-static const fltSemantics &getHalfSemantics(ElementType type) {
-  return type.kind == ElementType::BFloat ? APFloat::BFloat()
-                                          : APFloat::IEEEhalf();
+void Array::clearSpareBits() {
+  if (type.element.bits < 8)
+    for (size_t part = 0; part < bytes.size(); ++part)
+      setInteger(part, getInteger(part));
 }
 
 double Array::getFloat(size_t part) const {
@@ -120,7 +152,8 @@ double Array::getFloat(size_t part) const {
     return bit_cast<double>(raw);
   if (type.element.bits == 32)
     return bit_cast<float>(int32_t(raw));
-  return APFloat(getHalfSemantics(type.element), APInt(16, uint16_t(raw)))
+  return APFloat(type.element.getSemantics(),
+                 APInt(64, raw).trunc(type.element.bits))
       .convertToDouble();
 }
 
@@ -129,11 +162,11 @@ void Array::setFloat(size_t part, double value) {
     return setInteger(part, bit_cast<int64_t>(value));
   if (type.element.bits == 32)
     return setInteger(part, bit_cast<int32_t>(float(value)));
-  APFloat half(value);
+  APFloat narrow(value);
   bool isInexact;
-  half.convert(getHalfSemantics(type.element), APFloat::rmNearestTiesToEven,
-               &isInexact);
-  setInteger(part, half.bitcastToAPInt().getZExtValue());
+  narrow.convert(type.element.getSemantics(), APFloat::rmNearestTiesToEven,
+                 &isInexact);
+  setInteger(part, narrow.bitcastToAPInt().getZExtValue());
 }
 
 /// The shortest text that reads back as `value`.

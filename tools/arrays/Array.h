@@ -3,6 +3,7 @@
 #ifndef TENON_TOOLS_ARRAYS_ARRAY_H
 #define TENON_TOOLS_ARRAYS_ARRAY_H
 
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
@@ -14,13 +15,29 @@
 namespace tenon::tools {
 
 struct ElementType {
-  enum Kind { Signless, Signed, Unsigned, Index, Float, BFloat, Complex };
+  /// A `Minifloat` has at most 8 bits. A `Byte` is what an .npy file holds for
+  /// any type that NumPy lacks and that fits in one.
+  enum Kind {
+    Signless,
+    Signed,
+    Unsigned,
+    Index,
+    Float,
+    BFloat,
+    Complex,
+    Minifloat,
+    Byte
+  };
 
   /// Reads MLIR's spelling. Empty for a type that arrays can't hold.
   static std::optional<ElementType> parse(llvm::StringRef name);
   std::string str() const;
 
   bool isInteger() const { return kind <= Index; }
+  /// Whether an element is the low bits of a byte, and has no type in C.
+  bool isCode() const { return kind == Minifloat || bits == 4; }
+  /// Of a float that is narrower than f32.
+  const llvm::fltSemantics &getSemantics() const;
   /// A complex number has two parts, anything else one.
   unsigned getNumParts() const { return kind == Complex ? 2 : 1; }
   size_t getPartSize() const { return (bits + 7) / 8; }
@@ -32,6 +49,8 @@ struct ElementType {
   Kind kind;
   /// The width of one part.
   unsigned bits;
+  /// Tells minifloats apart.
+  unsigned format = 0;
 };
 
 using Shape = llvm::SmallVector<int64_t>;
@@ -66,7 +85,10 @@ public:
   /// Extends as the type's signedness says; i1 is 0 or 1.
   int64_t getInteger(size_t part) const;
   void setInteger(size_t part, int64_t value);
+  /// Clears the bits of each byte that a narrower element leaves over.
+  void clearSpareBits();
   double getFloat(size_t part) const;
+  /// A minifloat must have a value near `value`.
   void setFloat(size_t part, double value);
 
   std::string formatElement(size_t index) const;

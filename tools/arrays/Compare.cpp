@@ -12,6 +12,11 @@ namespace tenon::tools {
 static double getDefaultRelativeTolerance(ElementType type) {
   if (type.kind == ElementType::BFloat)
     return 5e-2;
+  // A tiny error can round to the next value.
+  if (type.kind == ElementType::Minifloat)
+    return std::min(
+        0.5,
+        std::ldexp(2, -int(APFloat::semanticsPrecision(type.getSemantics()))));
   return type.bits == 16 ? 1e-2 : type.bits == 32 ? 1e-4 : 1e-11;
 }
 
@@ -39,7 +44,10 @@ Expected<Agreement> compare(const Array &actual, const Array &expected,
   double relative =
       tolerance.relative.value_or(getDefaultRelativeTolerance(type.element));
   double absolute = tolerance.absolute.value_or(
-      isInteger ? 0 : relative * getScale(expected));
+      isInteger ? 0
+      : type.element.kind == ElementType::Minifloat
+          ? APFloat::getSmallest(type.element.getSemantics()).convertToDouble()
+          : relative * getScale(expected));
   auto getAllowed = [&](size_t part) {
     return absolute + relative * std::abs(expected.getFloat(part));
   };

@@ -78,17 +78,20 @@ static void fillRandomly(Array &array, uint64_t seed) {
   // The standard fixes this engine's output, but not that of its distributions.
   std::mt19937_64 random(seed);
   ElementType type = array.getType().element;
+  bool isPositive = type.kind == ElementType::Minifloat &&
+                    !APFloat::semanticsHasSignedRepr(type.getSemantics());
   for (size_t i = 0, count = array.getNumParts(); i < count; ++i) {
     uint64_t bits = random();
-    int64_t magnitude = 1 + (bits >> 1) % 100;
+    int64_t magnitude = 1 + (bits >> 1) % (type.bits == 4 ? 7 : 100);
+    double real = (bits >> 11) * 0x1p-52 - 1;
     if (!type.isInteger())
-      array.setFloat(i, (bits >> 11) * 0x1p-52 - 1);
+      array.setFloat(i, isPositive ? (real + 1) / 2 + 0x1p-53 : real);
     else if (type.bits == 1)
       array.setInteger(i, bits);
     else if (type.kind == ElementType::Index)
       array.setInteger(i, 1 + bits % 4);
     else if (type.kind == ElementType::Unsigned)
-      array.setInteger(i, 1 + bits % 255);
+      array.setInteger(i, 1 + bits % (type.bits == 4 ? 15 : 255));
     else
       array.setInteger(i, bits & 1 ? -magnitude : magnitude);
   }
@@ -110,6 +113,17 @@ static bool parseInteger(StringRef word, ElementType type, int64_t &value) {
   return isUIntN(type.bits - (type.kind == ElementType::Signed), magnitude);
 }
 
+/// A minifloat may lack NaN, infinities, zero or a sign.
+static bool isInRange(double value, const fltSemantics &semantics) {
+  if (std::isnan(value))
+    return APFloat::semanticsHasNaN(semantics);
+  if (std::isinf(value))
+    return APFloat::semanticsHasInf(semantics);
+  return std::abs(value) <= APFloat::getLargest(semantics).convertToDouble() &&
+         (APFloat::semanticsHasSignedRepr(semantics) ||
+          value >= APFloat::getSmallest(semantics).convertToDouble());
+}
+
 static bool parsePart(StringRef word, Array &array, size_t part) {
   ElementType type = array.getType().element;
   if (type.isInteger()) {
@@ -119,7 +133,9 @@ static bool parsePart(StringRef word, Array &array, size_t part) {
     return isValid;
   }
   double value;
-  if (word.contains('\0') || !to_float(word, value))
+  if (word.contains('\0') || !to_float(word, value) ||
+      (type.kind == ElementType::Minifloat &&
+       !isInRange(value, type.getSemantics())))
     return false;
   array.setFloat(part, value);
   return !std::isinf(array.getFloat(part)) || word.contains_insensitive("inf");
@@ -155,6 +171,7 @@ static Expected<Array> readArray(const InputSpec &spec) {
                        spec.type.str(), array.getBytes().size(), spec.text,
                        bytes.size());
     copy(bytes, array.getBytes().begin());
+    array.clearSpareBits();
     return array;
   }
   Expected<Array> stored = parseNpy(bytes);
@@ -164,6 +181,7 @@ static Expected<Array> readArray(const InputSpec &spec) {
     return withPlace(spec.text, std::move(error));
   Array array({spec.type.element, stored->getType().shape});
   copy(stored->getBytes(), array.getBytes().begin());
+  array.clearSpareBits();
   return array;
 }
 

@@ -15,11 +15,14 @@ static constexpr size_t maxRank = 64;
 
 /// NumPy's type codes, and MLIR's names for them.
 static constexpr std::pair<StringLiteral, StringLiteral> dtypes[] = {
-    {"b1", "i1"},   {"i1", "si8"},          {"i2", "si16"},
-    {"i4", "si32"}, {"i8", "si64"},         {"u1", "ui8"},
-    {"u2", "ui16"}, {"u4", "ui32"},         {"u8", "ui64"},
-    {"f2", "f16"},  {"f4", "f32"},          {"f8", "f64"},
-    {"V2", "bf16"}, {"c8", "complex<f32>"}, {"c16", "complex<f64>"}};
+    {"b1", "i1"},    {"i1", "si8"},          {"i2", "si16"},
+    {"i4", "si32"},  {"i8", "si64"},         {"u1", "ui8"},
+    {"u2", "ui16"},  {"u4", "ui32"},         {"u8", "ui64"},
+    {"f2", "f16"},   {"f4", "f32"},          {"f8", "f64"},
+    {"V2", "bf16"},  {"c8", "complex<f32>"}, {"c16", "complex<f64>"},
+    {"f1", "f8E5M2"}};
+/// What `ml_dtypes` saves its other types of one byte as.
+static constexpr StringLiteral byteCode = "V1";
 
 namespace {
 
@@ -138,9 +141,11 @@ Expected<Array> parseNpy(StringRef file) {
   bool isBigEndian = code.consume_front(">");
   code = code.ltrim("<|=");
   auto *dtype = find_if(dtypes, [&](auto row) { return row.first == code; });
-  if (dtype == std::end(dtypes))
+  if (dtype == std::end(dtypes) && code != byteCode)
     return makeError("the dtype '{0}' is not supported", *header.descr);
-  ArrayType type{*ElementType::parse(dtype->second), *header.shape};
+  ArrayType type{code == byteCode ? ElementType{ElementType::Byte, 8}
+                                  : *ElementType::parse(dtype->second),
+                 *header.shape};
   if (Error error = type.checkSize())
     return error;
   size_t size = type.getNumElements() * type.element.getSize();
@@ -173,7 +178,10 @@ void writeNpy(const Array &array, raw_ostream &os) {
   });
   std::string header = "{'descr': '";
   header += type.element.getSize() == 1 ? "|" : "<";
-  header += dtype->first.str() + "', 'fortran_order': False, 'shape': (";
+  // NumPy can't load the 'f1' that it saves.
+  header += type.element.isCode() || dtype == std::end(dtypes) ? byteCode
+                                                               : dtype->first;
+  header += "', 'fortran_order': False, 'shape': (";
   header += formatv("{0}", make_range(type.shape.begin(), type.shape.end()));
   header += type.shape.size() == 1 ? ",), }" : "), }";
   // The data starts at a multiple of 64 bytes, after a newline.
@@ -184,13 +192,13 @@ void writeNpy(const Array &array, raw_ostream &os) {
   os << magic << '\1' << '\0';
   support::endian::write<uint16_t>(os, header.size(), endianness::little);
   os << header;
-  if (type.element.bits != 1) {
+  if (type.element.bits >= 8) {
     os.write(array.getBytes().data(), array.getBytes().size());
     return;
   }
-  // Compiled code defines only the lowest bit of an i1's byte.
+  // Compiled code defines only the element's own bits of a byte.
   for (char byte : array.getBytes())
-    os << char(byte & 1);
+    os << char(byte & maxUIntN(type.element.bits));
 }
 
 } // namespace tenon::tools

@@ -13,11 +13,14 @@ constexpr StringLiteral zeroExtend = "llvm.zeroext";
 /// Returns the attribute to add, or nothing.
 static StringRef findExtension(Type type, DictionaryAttr given, bool isResult,
                                const llvm::Triple &triple) {
+  // A minifloat is passed as its bits.
+  if (isa<FloatType>(type) && type.getIntOrFloatBitWidth() <= 8)
+    type = IntegerType::get(type.getContext(), 8, IntegerType::Unsigned);
   auto integer = dyn_cast<IntegerType>(type);
   if (!integer || integer.getWidth() > 32 ||
       (given && (given.contains(signExtend) || given.contains(zeroExtend))))
     return {};
-  bool isSigned = !integer.isUnsigned() && integer.getWidth() > 1;
+  bool isSigned = !integer.isUnsigned() && integer.getWidth() >= 8;
   if (integer.getWidth() < 32)
     return isSigned ? signExtend : zeroExtend;
   llvm::Attribute::AttrKind kind =

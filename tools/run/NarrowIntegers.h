@@ -10,8 +10,8 @@ namespace tenon::tools {
 
 /// Has the model extend each narrow integer that it hands to C: the result of a
 /// public function, and the arguments of an external one. A signless integer
-/// counts as signed, as in the header. What C hands to the model is never taken
-/// to be extended.
+/// of 8 bits or more counts as signed, as in the header. What C hands to the
+/// model is never taken to be extended.
 void extendNarrowIntegers(mlir::ModuleOp model, const llvm::Triple &triple);
 
 } // namespace tenon::tools

@@ -77,7 +77,7 @@ SmallVector<std::string> Prototype::getOutputNames() const {
 }
 
 static Type getScalarType(ElementType element, Builder &builder) {
-  if (element.isInteger())
+  if (element.isInteger() || element.isCode())
     return builder.getIntegerType(element.bits);
   if (element.kind == ElementType::BFloat)
     return builder.getBF16Type();
