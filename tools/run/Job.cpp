@@ -16,6 +16,7 @@
 #include "tenon/tools/run/Profile.h"
 #include "tenon/tools/run/Shapes.h"
 #include "tenon/transform_ops/cpu/lowering/abi/RecordEqualSizes.h"
+#include "tenon/transform_ops/cpu/narrow/DotInstructions.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
 
@@ -250,6 +251,8 @@ private:
   }
 
   Error lower(ModuleOp transformed, CompiledFunction *jitted) {
+    if (jitted)
+      cpu::emulateMissingDots(transformed, target.getProcessor());
     if (Error error = compiler.applyStrategy(lowerToLLVM, transformed))
       return error;
     if (!jitted)
@@ -292,8 +295,17 @@ private:
       if (Error error = lower(*copy, &profiled))
         return error;
     }
+    // The emitted code keeps the instructions that this machine lacks.
+    bool runsCopy =
+        runsAsIs && !artifacts.empty() &&
+        emittedTarget.getProcessor().cpu != target.getProcessor().cpu;
+    if (runsCopy)
+      if (Error error =
+              lower(*OwningOpRef<ModuleOp>(model->clone()), &compiled))
+        return error;
     if (runsAsIs || !artifacts.empty())
-      if (Error error = lower(*model, runsAsIs ? &compiled : nullptr))
+      if (Error error =
+              lower(*model, runsAsIs && !runsCopy ? &compiled : nullptr))
         return error;
     report.compileSeconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start)

@@ -69,6 +69,12 @@ def reads_nibbles(op: Op) -> bool:
     )
 
 
+def joins_constants(op: Op) -> bool:
+    return op.name == "tensor.concat" and all(
+        piece and piece.name == "arith.constant" for piece in op.sources
+    )
+
+
 def tile_sizes(step: Step, op: Op, rng: random.Random) -> Step:
     kinds = re.findall(r"iterator_type<(\w+)>", op.text)
     if not kinds:
@@ -109,6 +115,7 @@ AIMS = [
         "graphs",
         lambda op: is_product(op) and contains(op, "arith.sitofp", "arith.extf"),
     ),
+    Aim("join_constants", "graphs", joins_constants),
     Aim("pack_nibbles", "graphs", reads_nibbles),
     Aim(
         "select_dot", "kernels", named("vector.contract"), options(*(f"{cpu}, emulate" for cpu in PROCESSORS))

@@ -4,6 +4,8 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 
@@ -109,6 +111,49 @@ Value buildDot(OpBuilder &builder, Location location, DotKind kind, Value sums,
                                       {left, right}));
   }
   llvm_unreachable("all kinds are handled");
+}
+
+static std::optional<DotKind> findKind(LLVM::CallIntrinsicOp call) {
+  auto kind =
+      StringSwitch<std::optional<DotKind>>(call.getIntrin())
+          .Cases({"llvm.x86.avx512.vpdpbusd.128",
+                  "llvm.x86.avx512.vpdpbusd.256",
+                  "llvm.x86.avx512.vpdpbusd.512"},
+                 DotKind::MixedBytes)
+          .Case("llvm.aarch64.neon.sdot", DotKind::SignedBytes)
+          .Case("llvm.aarch64.neon.udot", DotKind::UnsignedBytes)
+          .StartsWith("llvm.x86.avx512bf16.dpbf16ps.", DotKind::BrainFloats)
+          .Cases({"llvm.x86.avx512.pmaddw.d.512", "llvm.x86.avx2.pmadd.wd",
+                  "llvm.x86.sse2.pmadd.wd"},
+                 DotKind::Words)
+          .Default(std::nullopt);
+  // A call with the wrong operands is for LLVM to report.
+  if (!kind || call->getNumResults() != 1 ||
+      call.getArgs().size() != (kind == DotKind::Words ? 2 : 3) ||
+      !isa<VectorType>(call->getResult(0).getType()) ||
+      !llvm::all_of(call.getArgs().getTypes(), llvm::IsaPred<VectorType>))
+    return std::nullopt;
+  return kind;
+}
+
+void emulateMissingDots(Operation *root, const Processor &processor) {
+  IRRewriter rewriter(root->getContext());
+  root->walk([&](LLVM::CallIntrinsicOp call) {
+    std::optional<DotKind> kind = findKind(call);
+    if (!kind)
+      return;
+    auto type = cast<VectorType>(call->getResult(0).getType());
+    if (type.getNumElements() <= countDotLanes(processor, *kind))
+      return;
+    rewriter.setInsertionPoint(call);
+    ValueRange operands = call.getArgs(), factors = operands.take_back(2);
+    Value sums = operands[0];
+    if (kind == DotKind::Words)
+      sums = arith::ConstantOp::create(rewriter, call.getLoc(),
+                                       rewriter.getZeroAttr(type));
+    rewriter.replaceOp(call, emulateDot(rewriter, call.getLoc(), *kind, sums,
+                                        factors[0], factors[1]));
+  });
 }
 
 } // namespace tenon::cpu

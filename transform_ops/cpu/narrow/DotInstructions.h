@@ -30,6 +30,9 @@ mlir::Value buildDot(mlir::OpBuilder &builder, mlir::Location location,
                      DotKind kind, mlir::Value sums, mlir::Value left,
                      mlir::Value right, bool emulate);
 
+/// Writes out each of those instructions that the processor lacks.
+void emulateMissingDots(mlir::Operation *root, const Processor &processor);
+
 } // namespace tenon::cpu
 
 #endif // TENON_TRANSFORM_OPS_CPU_NARROW_DOTINSTRUCTIONS_H

@@ -53,6 +53,8 @@ private:
   FormDotProducts::Plan &plan;
   linalg::LinalgOp op;
   std::array<Factor, 2> &factors;
+  /// The same values, but not widened, so that a constant's sums are folded.
+  std::array<Factor, 2> summed;
   Location location;
   IndexSpace space;
   Type sumType;
@@ -76,15 +78,17 @@ Value DotProductBuilder::extend(OpBuilder &builder, Value scalar, Type type,
 /// Gives the factor the width and the sign that the instruction takes.
 void DotProductBuilder::convert(Factor &factor, bool isRows) {
   bool wantsUnsigned = plan.kind == DotKind::MixedBytes && isRows;
-  Type element = getElementTypeOrSelf(factor.tensor),
-       words = rewriter.getI16Type();
-  if (plan.kind == DotKind::Words && element != words) {
-    factor.tensor = mapElements(rewriter, factor.tensor, element = words,
+  Type element = getElementTypeOrSelf(factor.tensor);
+  if (unsigned bits = plan.kind == DotKind::Words ? 16 : 8;
+      element.getIntOrFloatBitWidth() < bits) {
+    element = rewriter.getIntegerType(bits);
+    factor.tensor = mapElements(rewriter, factor.tensor, element,
                                 [&](OpBuilder &builder, ValueRange values) {
-                                  return extend(builder, values[0], words,
+                                  return extend(builder, values[0], element,
                                                 factor.isUnsigned);
                                 });
-  } else if (element.isInteger(8) && factor.isUnsigned != wantsUnsigned) {
+  }
+  if (element.isInteger(8) && factor.isUnsigned != wantsUnsigned) {
     // Flipping the top bit moves a byte by 128 from one range to the other.
     factor.tensor = mapElements(rewriter, factor.tensor, element,
                                 [&](OpBuilder &builder, ValueRange values) {
@@ -243,7 +247,7 @@ Value DotProductBuilder::correct(Value sums) {
     if (!points[side])
       continue;
     // This op reads only constants if the factor is one, and so is folded.
-    auto [others, map] = sumFactor(factors[1 - side]);
+    auto [others, map] = sumFactor(summed[1 - side]);
     inputs.push_back(mapElements(
         rewriter, others, sumType, [&](OpBuilder &builder, ValueRange values) {
           Value correction =
@@ -266,8 +270,12 @@ Value DotProductBuilder::correct(Value sums) {
 }
 
 std::pair<Value, Operation *> DotProductBuilder::build() {
-  convert(factors[0], /*isRows=*/true);
-  convert(factors[1], /*isRows=*/false);
+  summed = factors;
+  for (auto [side, factor] : llvm::enumerate(factors)) {
+    convert(factor, /*isRows=*/side == 0);
+    if (plan.kind != DotKind::Words || factor.pad)
+      summed[side] = factor;
+  }
   Value runs = addProducts(op.getDpsInits()[0], /*isRest=*/false);
   return {correct(addProducts(runs, /*isRest=*/true)), runs.getDefiningOp()};
 }

@@ -154,16 +154,19 @@ static Verdict<DotKind> chooseKind(const std::array<Factor, 2> &factors,
   SmallVector<DotKind> kinds;
   if (both([](Type type, auto &) { return type.isBF16(); }))
     kinds = {DotKind::BrainFloats};
-  if (both([](Type type, auto &) { return type.isSignlessInteger(8); }))
+  auto fitsByte = [](Type type, const Factor &) {
+    return type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 8;
+  };
+  if (both(fitsByte))
     kinds = {DotKind::MixedBytes, DotKind::SignedBytes};
-  if (both([](Type type, const Factor &factor) {
-        return type.isSignlessInteger(8) ||
+  if (both([&](Type type, const Factor &factor) {
+        return fitsByte(type, factor) ||
                (type.isSignlessInteger(16) && !factor.isUnsigned);
       }))
     kinds.push_back(DotKind::Words);
   if (kinds.empty())
-    return refuse(
-        "the factors are not 8-bit or signed 16-bit integers, or bf16");
+    return refuse("the factors are not integers of up to 8 bits, signed 16-bit "
+                  "ones, or bf16");
   for (DotKind kind : kinds) {
     if (!countDotLanes(processor, kind))
       continue;

@@ -1,6 +1,7 @@
 #include "tenon/transform_ops/cpu/Rooms.h"
 #include "tenon/transform_ops/cpu/narrow/Conversions.h"
 #include "tenon/transform_ops/cpu/narrow/FormDotProducts.h"
+#include "tenon/transform_ops/cpu/narrow/JoinConstants.h"
 #include "tenon/transform_ops/cpu/narrow/PackNibbles.h"
 #include "tenon/transform_ops/cpu/narrow/SelectDot.h"
 

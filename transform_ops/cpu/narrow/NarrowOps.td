@@ -4,7 +4,7 @@ let cppNamespace = "::tenon::cpu" in {
 
 defm FormDotProducts : Tenon_Rewrite<"form_dot_products", "form dot products",
     "Gives a contraction of narrow types the form that a dot instruction takes", [{
-    The target sums products of 8-bit or 16-bit integers into i32, or of bf16 into f32: a matmul
+    The target sums products of integers of up to 16 bits into i32, or of bf16 into f32: a matmul
     or a convolution, quantized or not. Each factor may have a zero point, in the body or in an op
     before it. A reduction loop is split, so that the last loop has the two or four terms that the
     processor multiplies in one 32-bit lane. A kernel makes a `vector.contract` of that loop, for
@@ -202,13 +202,44 @@ defm HoistConversions : Tenon_Rewrite<"hoist_conversions", "hoist conversions",
   erasesTarget = true,
   produced = [Tenon_Handle<"contraction", "The contraction of the wide inputs.">]>;
 
+defm JoinConstants : Tenon_Rewrite<"join_constants", "join constants",
+    "Makes one constant of a `tensor.concat` of integer constants", [{
+    An export often unpacks the low and the high halves of a weight's bytes apart, and then stacks
+    them. `fold_constants` computes the halves, and this op joins them for `pack_nibbles`.
+
+    ```mlir before
+    func.func @f() -> tensor<2x2xi8> {
+      %low = arith.constant dense<[[1], [2]]> : tensor<2x1xi8>
+      %high = arith.constant dense<[[3], [4]]> : tensor<2x1xi8>
+      %r = tensor.concat dim(1) %low, %high : (tensor<2x1xi8>, tensor<2x1xi8>) -> tensor<2x2xi8>
+      return %r : tensor<2x2xi8>
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.join_constants %root {within} : !any
+    ```
+
+    ```mlir after
+    func.func @f() -> tensor<2x2xi8> {
+      %cst = arith.constant dense<[[1, 3], [2, 4]]> : tensor<2x2xi8>
+      return %cst : tensor<2x2xi8>
+    }
+    ```
+
+    It refuses other element types, dynamic sizes, and a piece that is a splat or has another use.
+  }],
+  erasesTarget = true,
+  produced = [Tenon_Handle<"constant", "The new constant.">]>;
+
 defm PackNibbles : Tenon_Rewrite<"pack_nibbles", "pack nibbles",
     "Stores a constant weight of 4-bit values eight to a word", [{
     The target is a contraction whose weight is computed from a constant of integers. If that passes
     through an integer with at most 16 values, those values are computed now and stored in 32-bit
     words, with eight terms of one column in each. A vector of words then gives eight vectors of the
     weight, for two ops each. It does not matter how the export stored them: as `i4` elements, or
-    as parts of bytes or words in any order, signed or not. No bit of the result changes.
+    as parts of bytes or words in any order, signed or not. For a sum of floats, a constant of over
+    65,536 wider integers counts too, if they span at most 16 values. No bit of the result changes.
 
     ```mlir before
     func.func @f(%x: tensor<8xf32>, %y: tensor<2xf32>) -> tensor<2xf32> {

@@ -2,8 +2,7 @@
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
-#include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "tenon/transform_ops/cpu/narrow/FindNibble.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
 #include "tenon/transform_ops/cpu/nest/Replacement.h"
 #include "tenon/transform_ops/cpu/simplify/NewOps.h"
@@ -12,7 +11,7 @@ using namespace mlir;
 
 namespace tenon::cpu {
 
-constexpr int64_t nibbleBits = 4, nibblesInWord = 8, nibbleValues = 16;
+constexpr int64_t nibblesInWord = 8;
 
 bool PackNibbles::isCandidate(Operation *op, const Options &) {
   return isContraction(op) && op->getNumResults() &&
@@ -20,76 +19,6 @@ bool PackNibbles::isCandidate(Operation *op, const Options &) {
                       [](Value input) {
                         return asRegular(findViewed(input).getDefiningOp());
                       });
-}
-
-/// The last integer with at most 16 values that all uses of `stored` pass
-/// through, and its least value.
-static std::pair<Value, int64_t> findNibble(linalg::LinalgOp op, Value stored) {
-  DenseMap<Value, ConstantIntRanges> ranges;
-  auto getWidth = [](Value value) {
-    return ConstantIntRanges::getStorageBitwidth(value.getType());
-  };
-  ranges.try_emplace(stored, ConstantIntRanges::maxRange(getWidth(stored)));
-  // The uses, by ops yet to come, of what depends on `stored`.
-  size_t pending = stored.getNumUses();
-  DenseSet<Value> dependent{stored};
-  std::pair<Value, int64_t> last;
-  auto consider = [&](Value value) {
-    const ConstantIntRanges &range = ranges.at(value);
-
-    if (pending == value.getNumUses() && value.getType().isInteger() &&
-        getWidth(value) <= 64 &&
-        (range.smax() - range.smin()).ult(nibbleValues) &&
-        range.smin().isSignedIntN(16))
-      last = {value, range.smin().getSExtValue()};
-  };
-  consider(stored);
-  for (Operation &inner : op.getBlock()->without_terminator()) {
-    SmallVector<ConstantIntRanges> operands;
-    for (Value operand : inner.getOperands()) {
-      APInt known;
-      if (operand.getDefiningOp<arith::ConstantOp>() &&
-          matchPattern(operand, m_ConstantInt(&known)))
-        operands.push_back(ConstantIntRanges::constant(known));
-      else if (ranges.contains(operand))
-        operands.push_back(ranges.at(operand));
-    }
-    size_t uses = llvm::count_if(
-        inner.getOperands(), [&](Value v) { return dependent.contains(v); });
-    if (auto index = dyn_cast<linalg::IndexOp>(inner))
-      ranges.try_emplace(
-          index, ConstantIntRanges::fromSigned(
-                     APInt(64, 0),
-                     APInt(64, op.getStaticLoopRanges()[index.getDim()] - 1)));
-    if (!isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::AddIOp,
-             arith::SubIOp, arith::MulIOp, arith::ShLIOp, arith::ShRUIOp,
-             arith::ShRSIOp, arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp,
-             arith::IndexCastOp, arith::SelectOp, arith::CmpIOp>(inner) ||
-        operands.size() != inner.getNumOperands()) {
-      if (uses)
-        break;
-      continue;
-    }
-    Value result = inner.getResult(0);
-    cast<InferIntRangeInterface>(inner).inferResultRanges(
-        operands, [&](Value, const ConstantIntRanges &range) {
-          ranges.try_emplace(result, range);
-        });
-    // MLIR's range of a masked value can be wider than the mask.
-    if (isa<arith::AndIOp>(inner)) {
-      APInt most = llvm::APIntOps::umin(operands[0].umax(), operands[1].umax());
-      ranges.insert_or_assign(result,
-                              ConstantIntRanges::fromUnsigned(
-                                  APInt::getZero(getWidth(result)), most));
-    }
-    ranges.try_emplace(result, ConstantIntRanges::maxRange(getWidth(result)));
-    if (!uses)
-      continue;
-    dependent.insert(result);
-    pending += result.getNumUses() - uses;
-    consider(result);
-  }
-  return last;
 }
 
 /// The dimensions of the op's result that follow the terms. One that the stored
@@ -126,22 +55,26 @@ Verdict<PackNibbles::Plan> PackNibbles::analyze(Operation *target,
   Plan plan;
   for (const Reads::Load *load : found->reads.getLoads(target)) {
     linalg::LinalgOp op = asRegular(load->use->getOwner());
-    if (!op || op.getNumReductionLoops() || op.isDpsInit(load->use) ||
-        op.hasDynamicShape() || !isReadByBody(*load->use) ||
+    if (!op || op->getNumResults() != 1 || op.getNumReductionLoops() ||
+        op.isDpsInit(load->use) || op.hasDynamicShape() ||
+        !isReadByBody(*load->use) ||
         !getElementTypeOrSelf(load->access.tensor).isSignlessInteger() ||
-        !ConstantReader::find(load->access.tensor) ||
+        !ConstantReader::find(load->use->get()) ||
         llvm::any_of(plan.expansions,
                      [&](auto &other) { return other.op == op; }))
       continue;
+    // A dot instruction is faster on whole bytes.
     auto [nibble, least] =
-        findNibble(op, op.getMatchingBlockArgument(load->use));
+        findNibble(*load->use, /*looksAtData=*/isa<FloatType>(
+                       getElementTypeOrSelf(target->getResult(0))));
     auto [first, last] = findTermDimensions(op, *load, terms);
     if (!nibble || first < 0)
       continue;
     Verdict<Evaluation> evaluation = Evaluation::plan(op, nibble);
     // A zero point for each group would grow to the size of the weight.
     if (!evaluation.isRefused() &&
-        2 * evaluation->getStoredBytes() >=
+        2 * ConstantReader::find(load->use->get())->size() *
+                getElementBytes(load->use->get().getType()) >=
             cast<ShapedType>(op->getResult(0).getType()).getNumElements())
       plan.expansions.push_back(
           {op, load->use, nibble, least, first, last, std::move(*evaluation)});
@@ -342,8 +275,9 @@ void PackNibbles::commit(Plan &plan, RewriterBase &rewriter,
     produced.add(0, words.getDefiningOp());
     bool becomesFloat =
         llvm::all_of(expansion.nibble.getUsers(), [&](Operation *user) {
-          return isa<arith::SIToFPOp>(user) ||
-                 (isa<arith::UIToFPOp>(user) && expansion.least >= 0);
+          return user->getParentOp() == expansion.op &&
+                 (isa<arith::SIToFPOp>(user) ||
+                  (isa<arith::UIToFPOp>(user) && expansion.least >= 0));
         });
     Type element =
         becomesFloat ? Type(rewriter.getF32Type()) : rewriter.getI32Type();

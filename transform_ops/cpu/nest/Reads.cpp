@@ -49,26 +49,26 @@ static bool hasOnlySimpleArithmetic(linalg::LinalgOp op) {
 }
 
 /// The bits that are read for each element, if all that computes it is simple
-/// enough to repeat.
-static int64_t countStoredBits(Value tensor, int depth = 0) {
+/// enough to repeat. It looks at no more than `opsLeft` ops.
+static int64_t countStoredBits(Value tensor, int &opsLeft) {
   Operation *op = tensor.getDefiningOp();
-  if (depth < maxDepth / 2 && isView(op))
-    return countStoredBits(op->getOperand(0), depth + 1);
+  if (opsLeft-- > 0 && isView(op))
+    return countStoredBits(op->getOperand(0), opsLeft);
   auto structured = dyn_cast_if_present<linalg::LinalgOp>(op);
-  if (depth >= maxDepth / 2 || !isElementwise(op) ||
-      !hasOnlySimpleArithmetic(structured))
+  if (opsLeft < 0 || !isElementwise(op) || !hasOnlySimpleArithmetic(structured))
     return getBits(tensor);
   int64_t bits = 0;
   for (OpOperand &operand : op->getOpOperands())
     if (isReadByBody(operand) && !isBroadcast(operand))
-      bits += countStoredBits(operand.get(), depth + 3);
+      bits += countStoredBits(operand.get(), opsLeft);
   return std::min(bits, getBits(tensor));
 }
 
 /// Whether its result is larger than what it is computed from, as a dequantized
 /// weight is.
 static bool widens(linalg::LinalgOp op) {
-  return countStoredBits(op->getResult(0)) < getBits(op->getResult(0));
+  int opsLeft = maxDepth;
+  return countStoredBits(op->getResult(0), opsLeft) < getBits(op->getResult(0));
 }
 
 /// Whether it only picks elements of another tensor, by their position.
