@@ -46,7 +46,9 @@ private:
                ScalarBuilder body);
   Value addProducts(Value init, bool isRest);
   std::pair<Value, AffineMap> sumFactor(const Factor &factor);
-  Value buildZeroPoint(const Factor &factor);
+  Value buildZeroPoint(OpBuilder &builder, const Factor &factor, Value given);
+  Value countTerms();
+  Value correctByTensors(Value sums);
   Value correct(Value sums);
 
   RewriterBase &rewriter;
@@ -213,35 +215,85 @@ std::pair<Value, AffineMap> DotProductBuilder::sumFactor(const Factor &factor) {
   return {sums, AffineMap::get(resultMap.getNumResults(), 0, places, context)};
 }
 
-/// Null if it is known to be 0.
-Value DotProductBuilder::buildZeroPoint(const Factor &factor) {
+/// Adds the known part to `given`, which may be null. Null if that makes 0.
+Value DotProductBuilder::buildZeroPoint(OpBuilder &builder,
+                                        const Factor &factor, Value given) {
   Value known = factor.knownZeroPoint
-                    ? constant(rewriter, sumType, factor.knownZeroPoint)
+                    ? constant(builder, sumType, factor.knownZeroPoint)
                     : nullptr;
-  if (!factor.zeroPoint)
+  if (!given)
     return known;
-  Value given =
-      extend(rewriter, factor.zeroPoint, sumType, /*isUnsigned=*/false);
-  return known ? arith::AddIOp::create(rewriter, location, given, known)
-               : given;
+  given = extend(builder, given, sumType, factor.isPointUnsigned);
+  return known ? arith::AddIOp::create(builder, location, given, known) : given;
+}
+
+Value DotProductBuilder::countTerms() {
+  AffineExpr terms = space.constant(1);
+  for (auto [loop, size] : llvm::enumerate(sizes))
+    terms = resultMap.isFunctionOfDim(loop) ? terms : terms * size;
+  return rewriter.createOrFold<arith::IndexCastOp>(
+      location, sumType, space.buildValue(rewriter, location, terms));
+}
+
+/// For zero points that differ from row to row, or from column to column.
+Value DotProductBuilder::correctByTensors(Value sums) {
+  AffineMap same = rewriter.getMultiDimIdentityMap(resultMap.getNumResults());
+  SmallVector<Value> inputs{sums};
+  SmallVector<AffineMap> maps{same};
+  auto addInput = [&](Value tensor, AffineMap map) {
+    inputs.push_back(tensor);
+    maps.push_back(map);
+    return inputs.size() - 1;
+  };
+  // For each side, which inputs are its zero points and the other side's sums.
+  size_t points[2] = {}, others[2] = {};
+  for (auto [side, factor] : llvm::enumerate(factors)) {
+    if (factor.pointMap)
+      points[side] =
+          addInput(factor.zeroPoint,
+                   factor.pointMap.compose(
+                       inverseAndBroadcastProjectedPermutation(resultMap)));
+    if (factor.zeroPoint || factor.knownZeroPoint)
+      others[side] = std::apply(addInput, sumFactor(summed[1 - side]));
+  }
+  maps.push_back(same);
+  Value count = others[0] && others[1] ? countTerms() : nullptr;
+  return createGeneric(
+      rewriter, location, inputs, createEmptyAs(rewriter, sums, sumType), maps,
+      [&](OpBuilder &builder, ValueRange values) {
+        auto multiply = [&](Value a, Value b) -> Value {
+          return arith::MulIOp::create(builder, location, a, b);
+        };
+        Value result = values[0], both = count;
+        for (auto [side, factor] : llvm::enumerate(factors)) {
+          if (!others[side])
+            continue;
+          Value point = buildZeroPoint(builder, factor,
+                                       points[side] ? values[points[side]]
+                                                    : factor.zeroPoint);
+          result = arith::SubIOp::create(builder, location, result,
+                                         multiply(point, values[others[side]]));
+          both = both ? multiply(both, point) : nullptr;
+        }
+        return both ? arith::AddIOp::create(builder, location, result, both)
+                    : result;
+      });
 }
 
 Value DotProductBuilder::correct(Value sums) {
-  Value points[] = {buildZeroPoint(factors[0]), buildZeroPoint(factors[1])};
+  if (factors[0].pointMap || factors[1].pointMap)
+    return correctByTensors(sums);
+  Value points[] = {buildZeroPoint(rewriter, factors[0], factors[0].zeroPoint),
+                    buildZeroPoint(rewriter, factors[1], factors[1].zeroPoint)};
   if (!points[0] && !points[1])
     return sums;
   AffineMap same = rewriter.getMultiDimIdentityMap(resultMap.getNumResults());
-  SmallVector<Value> inputs{sums}, multipliers;
+  SmallVector<Value> inputs{sums};
   SmallVector<AffineMap> maps{same};
   Value both;
   if (points[0] && points[1]) {
-    AffineExpr terms = space.constant(1);
-    for (auto [loop, size] : llvm::enumerate(sizes))
-      terms = resultMap.isFunctionOfDim(loop) ? terms : terms * size;
-    Value count = rewriter.createOrFold<arith::IndexCastOp>(
-        location, sumType, space.buildValue(rewriter, location, terms));
     both = rewriter.createOrFold<arith::MulIOp>(location, points[0], points[1]);
-    both = rewriter.createOrFold<arith::MulIOp>(location, both, count);
+    both = rewriter.createOrFold<arith::MulIOp>(location, both, countTerms());
   }
   for (int side : {0, 1}) {
     if (!points[side])

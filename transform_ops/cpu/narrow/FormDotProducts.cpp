@@ -28,32 +28,54 @@ bool FormDotProducts::isCandidate(Operation *op, const Options &) {
          (sum.isF32() && getElementTypeOrSelf(op->getOperand(0)).isBF16());
 }
 
-/// The scalar itself, if it is the same at every point of the op; else null.
-static Value findUniform(linalg::LinalgOp op, Value scalar) {
-  if (auto extension = scalar.getDefiningOp<arith::ExtSIOp>();
-      extension && op->isAncestor(extension))
-    scalar = extension.getIn();
-  auto argument = dyn_cast<BlockArgument>(scalar);
-  if (argument && argument.getOwner() == op.getBlock())
-    scalar = op->getOperand(argument.getArgNumber());
-  bool isOutside = !op->getRegion(0).isAncestor(scalar.getParentRegion());
-  return scalar.getType().isSignlessInteger() &&
-                 (isOutside || matchPattern(scalar, m_Constant()))
-             ? scalar
-             : nullptr;
+/// Whether the scalar is a constant, a value from outside, or an input's
+/// element, perhaps extended.
+static bool readZeroPoint(linalg::LinalgOp op, Value scalar, Factor &factor) {
+  if (Operation *extension = scalar.getDefiningOp();
+      isa_and_present<arith::ExtSIOp, arith::ExtUIOp>(extension) &&
+      op->isAncestor(extension)) {
+    factor.isPointUnsigned = isa<arith::ExtUIOp>(extension);
+    scalar = extension->getOperand(0);
+  }
+  if (auto argument = dyn_cast<BlockArgument>(scalar);
+      argument && argument.getOwner() == op.getBlock()) {
+    if (argument.getArgNumber() >= op.getNumDpsInputs())
+      return false;
+    OpOperand &input = op->getOpOperand(argument.getArgNumber());
+    scalar = input.get();
+    if (isa<RankedTensorType>(scalar.getType()))
+      factor.pointMap = op.getMatchingIndexingMap(&input);
+  }
+  if (APInt known; scalar.getType().isSignlessInteger() &&
+                   matchPattern(scalar, m_ConstantInt(&known)) &&
+                   known.getBitWidth() <= 64) {
+    factor.knownZeroPoint =
+        factor.isPointUnsigned ? known.getZExtValue() : known.getSExtValue();
+    return true;
+  }
+  factor.zeroPoint = scalar;
+  return (factor.pointMap || scalar.getType().isSignlessInteger()) &&
+         !op->getRegion(0).isAncestor(scalar.getParentRegion());
+}
+
+/// Whether all the terms of a sum have the same zero point.
+static bool isSharedByTerms(linalg::LinalgOp op, AffineMap pointMap) {
+  SmallVector<unsigned> loops;
+  op.getReductionDims(loops);
+  return !pointMap ||
+         (pointMap.isProjectedPermutation(true) &&
+          op.getIndexingMapsArray().back().isProjectedPermutation() &&
+          llvm::none_of(loops, [&](unsigned loop) {
+            return pointMap.isFunctionOfDim(loop);
+          }));
 }
 
 /// Reads `extend(input) - zero point` in a body.
 static std::optional<Factor> readFactor(linalg::LinalgOp op, Value scalar) {
   Factor factor;
   if (auto difference = scalar.getDefiningOp<arith::SubIOp>()) {
-    factor.zeroPoint = findUniform(op, difference.getRhs());
-    if (!factor.zeroPoint)
+    if (!readZeroPoint(op, difference.getRhs(), factor))
       return std::nullopt;
-    if (std::optional<int64_t> known = getConstantIntValue(factor.zeroPoint)) {
-      factor.knownZeroPoint = *known;
-      factor.zeroPoint = nullptr;
-    }
     scalar = difference.getLhs();
   }
   if (Operation *extension = scalar.getDefiningOp();
@@ -73,9 +95,9 @@ static std::optional<Factor> readFactor(linalg::LinalgOp op, Value scalar) {
                                                         : std::nullopt;
 }
 
-/// Goes back through a pad, and an op that widens bytes and takes a small zero
-/// point off them.
-static void findStoredBytes(Factor &factor) {
+/// Goes back through a pad, and an op that widens bytes and takes a zero
+/// point off them. That difference must not wrap, unless it does so in i32.
+static void findStoredBytes(linalg::LinalgOp contraction, Factor &factor) {
   Value tensor = factor.tensor;
   auto pad = tensor.getDefiningOp<tensor::PadOp>();
   std::optional<int64_t> padding;
@@ -96,7 +118,17 @@ static void findStoredBytes(Factor &factor) {
         inner->tensor.getType() ==
             cast<ShapedType>(tensor.getType())
                 .clone(IntegerType::get(op.getContext(), 8)) &&
-        !inner->zeroPoint && std::abs(inner->knownZeroPoint) <= 255) {
+        llvm::isInt<9>(inner->knownZeroPoint)) {
+      if (inner->zeroPoint) {
+        stored.zeroPoint = inner->zeroPoint;
+        stored.isPointUnsigned = inner->isPointUnsigned;
+        stored.pointMap =
+            inner->pointMap ? inner->pointMap.compose(factor.map) : AffineMap();
+        if (padding || factor.zeroPoint ||
+            !getElementTypeOrSelf(tensor).isInteger(32) ||
+            !isSharedByTerms(contraction, stored.pointMap))
+          return;
+      }
       shift = inner->knownZeroPoint;
       stored.tensor = inner->tensor;
       stored.isUnsigned = inner->isUnsigned;
@@ -198,12 +230,13 @@ FormDotProducts::analyze(Operation *target, const Options &options) {
   std::array<Factor, 2> factors;
   for (auto [factor, scalar] : llvm::zip(factors, product->getOperands())) {
     std::optional<Factor> found = readFactor(op, scalar);
-    if (!found || !found->map.getNumResults())
+    if (!found || !found->map.getNumResults() ||
+        !isSharedByTerms(op, found->pointMap))
       return refuse("a factor is not an input's element, less a zero point")
           .note(scalar.getLoc(), "it is computed here");
     factor = *found;
     if (isa<arith::MulIOp>(product))
-      findStoredBytes(factor);
+      findStoredBytes(op, factor);
   }
   ArrayRef<AffineExpr> written = op.getIndexingMapsArray().back().getResults();
   if (!dependsOn(factors[1].map.getResults(), written.back()))

@@ -23,8 +23,11 @@ public:
     mlir::Value tensor;
     mlir::AffineMap map;
     bool isUnsigned = false;
-    /// A scalar that only the run time knows, or null.
+    /// A scalar that only the run time knows, a tensor, or null.
     mlir::Value zeroPoint = nullptr;
+    bool isPointUnsigned = false;
+    /// From the loops to the elements of such a tensor.
+    mlir::AffineMap pointMap;
     int64_t knownZeroPoint = 0;
     /// The pad between the tensor and the op, if any, and what it stores.
     mlir::tensor::PadOp pad = nullptr;

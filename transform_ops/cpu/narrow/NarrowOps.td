@@ -6,7 +6,7 @@ defm FormDotProducts : Tenon_Rewrite<"form_dot_products", "form dot products",
     "Gives a contraction of narrow types the form that a dot instruction takes", [{
     The target sums products of integers of up to 16 bits into i32, or of bf16 into f32: a matmul
     or a convolution, quantized or not. Each factor may have a zero point, in the body or in an op
-    before it. A reduction loop is split, so that the last loop has the two or four terms that the
+    before it: a scalar, or one for each row or channel. A reduction loop is split, so that the last loop has the two or four terms that the
     processor multiplies in one 32-bit lane. A kernel makes a `vector.contract` of that loop, for
     `select_dot`. Terms that are left over get a second contraction.
 

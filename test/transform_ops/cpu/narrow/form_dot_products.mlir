@@ -34,6 +34,35 @@ func.func @unsigned_of_any_size(%x: tensor<?x?xi8>, %w: tensor<?x3xi8>, %y: tens
   return %r : tensor<?x3xi32>
 }
 
+// One zero point is in the body, and the other in an op before it.
+// CHECK-LABEL: @points_of_rows_and_channels
+// CHECK:         arith.muli {{.*}} {tenon.dot}
+func.func @points_of_rows_and_channels(%x: tensor<?x6xi8>, %p: tensor<?xi8>, %w: tensor<3x6xi8>, %q: tensor<3xi8>,
+    %y: tensor<?x3xi32>) -> tensor<?x3xi32> {
+  %empty = tensor.empty() : tensor<3x6xi32>
+  %shifted = linalg.generic {iterator_types = ["parallel", "parallel"],
+      indexing_maps = [affine_map<(n, k) -> (n, k)>, affine_map<(n, k) -> (n)>, affine_map<(n, k) -> (n, k)>]}
+      ins(%w, %q : tensor<3x6xi8>, tensor<3xi8>) outs(%empty : tensor<3x6xi32>) {
+  ^bb0(%byte: i8, %point: i8, %out: i32):
+    %0 = arith.extsi %byte : i8 to i32
+    %1 = arith.extsi %point : i8 to i32
+    %2 = arith.subi %0, %1 : i32
+    linalg.yield %2 : i32
+  } -> tensor<3x6xi32>
+  %r = linalg.generic {iterator_types = ["parallel", "parallel", "reduction"], indexing_maps = [affine_map<(m, n, k) -> (m, k)>,
+      affine_map<(m, n, k) -> (m)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>]}
+      ins(%x, %p, %shifted : tensor<?x6xi8>, tensor<?xi8>, tensor<3x6xi32>) outs(%y : tensor<?x3xi32>) attrs = {accept} {
+  ^bb0(%byte: i8, %point: i8, %weight: i32, %sum: i32):
+    %0 = arith.extui %byte : i8 to i32
+    %1 = arith.extui %point : i8 to i32
+    %2 = arith.subi %0, %1 : i32
+    %3 = arith.muli %2, %weight : i32
+    %4 = arith.addi %sum, %3 : i32
+    linalg.yield %4 : i32
+  } -> tensor<?x3xi32>
+  return %r : tensor<?x3xi32>
+}
+
 // CHECK-LABEL: @nibbles
 // WORDS:         arith.extsi %{{.*}} : i4 to i16
 // MIXED:         arith.extsi %{{.*}} : i4 to i8

@@ -293,6 +293,13 @@ def quantized(b):
     return b.product(b.constant((b.k, b.n), "i8"), "i8", "i32", False, "quantized_matmul", points)
 
 
+def quantized_per_channel(b):
+    body = "%w = arith.extui %0 : i8 to i32; %p = arith.extui %1 : i8 to i32; %r = arith.subi %w, %p : i32"
+    return b.product(
+        b.each("i32", body, b.constant((b.n, b.k), "i8"), (b.constant((b.n,), "i8"), "a")), "i8", "i32"
+    )
+
+
 def quantized_arguments(b):
     points = [b.argument((), "i32"), b.argument((), "i32")]
     return b.product(b.argument((b.k, b.n), "i8"), "i8", "i32", False, "quantized_matmul", points)
