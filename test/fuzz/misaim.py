@@ -51,6 +51,8 @@ NOT_FUZZED = {
     "lower_softmax",
     "lower_tosa",
     "use_storage_types",
+    # Only a tuned kernel has several passes over a tile, so pipeline.py tries it.
+    "prefetch_tile",
     # These change the rounding, so only pipeline.py tries them.
     "factor_sum",
     "widen_sum",

@@ -265,3 +265,76 @@ defm Prefetch : Tenon_Rewrite<"prefetch", "prefetch",
       Tenon_Flag<"Skips loads that are not streams.">:$streams_only),
   produced = [Tenon_Handle<"prefetches", "The `memref.prefetch` ops.">],
   handles = [Tenon_Handle<"outer", "The outer loop to follow, instead of the nearest.">]>;
+
+defm PrefetchTile : Tenon_Rewrite<"prefetch_tile", "prefetch the next tile",
+    "Makes the busiest pass over a tile prefetch the next tile", [{
+    A softmax waits for memory while it finds a row's maximum, and leaves memory
+    idle while it computes the powers. The target is an `scf.forall` on buffers
+    whose body has several such loops. The one with the most ops prefetches, from
+    the first buffer that it reads along a row, what it will read in the next tile.
+    It does the same in up to three buffers of that shape that the tile writes.
+    The indices are clamped.
+
+    ```mlir before
+    func.func @f(%m: memref<8x64xf32>) {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c64 = arith.constant 64 : index
+      %zero = arith.constant 0.0 : f32
+      scf.forall (%i) in (8) {
+        %sum = scf.for %j = %c0 to %c64 step %c1 iter_args(%s = %zero) -> f32 {
+          %v = memref.load %m[%i, %j] : memref<8x64xf32>
+          %more = arith.addf %s, %v : f32
+          scf.yield %more : f32
+        }
+        scf.for %j = %c0 to %c64 step %c1 {
+          %v = memref.load %m[%i, %j] : memref<8x64xf32>
+          %share = arith.divf %v, %sum : f32
+          memref.store %share, %m[%i, %j] : memref<8x64xf32>
+        }
+      }
+      return
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.prefetch_tile %root {within} : !any
+    transform.apply_patterns to %root { transform.apply_patterns.canonicalization } : !any
+    ```
+
+    ```mlir after
+    func.func @f(%arg0: memref<8x64xf32>) {
+      %c63 = arith.constant 63 : index
+      %c7 = arith.constant 7 : index
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c64 = arith.constant 64 : index
+      %cst = arith.constant 0.000000e+00 : f32
+      scf.forall (%arg1) in (8) {
+        %0 = scf.for %arg2 = %c0 to %c64 step %c1 iter_args(%arg3 = %cst) -> (f32) {
+          %1 = memref.load %arg0[%arg1, %arg2] : memref<8x64xf32>
+          %2 = arith.addf %arg3, %1 : f32
+          scf.yield %2 : f32
+        }
+        scf.for %arg2 = %c0 to %c64 step %c1 {
+          %1 = arith.addi %arg1, %c1 : index
+          %2 = arith.minsi %1, %c7 : index
+          %3 = arith.maxsi %2, %c0 : index
+          %4 = arith.minsi %arg2, %c63 : index
+          %5 = arith.maxsi %4, %c0 : index
+          memref.prefetch %arg0[%3, %5], read, locality<2>, data : memref<8x64xf32>
+          %6 = memref.load %arg0[%arg1, %arg2] : memref<8x64xf32>
+          %7 = arith.divf %6, %0 : f32
+          memref.store %7, %arg0[%arg1, %arg2] : memref<8x64xf32>
+        }
+      }
+      return
+    }
+    ```
+
+    It refuses a tile whose busiest loop is its first, or reads no such row, or
+    more than 512 bytes of it in an iteration.
+  }],
+  erasesTarget = false,
+  options = (ins Tenon_Option<I64Attr, "Skips static buffers of fewer bytes.">:$min_bytes),
+  produced = [Tenon_Handle<"prefetches", "The `memref.prefetch` ops.">]>;

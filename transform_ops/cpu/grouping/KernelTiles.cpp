@@ -112,7 +112,9 @@ static Sizes chooseForRows(const Nest &nest, const Processor &processor) {
       last == nest.getColumnAxis() && nest.cut.size() < nest.axes.size();
   if (last)
     sizes[last] = runsAlongRows ? processor.vectorBytes
-                                : std::clamp(fitting, minRows, maxRows);
+                  : rowBytes > processor.l1Bytes / minRows
+                      ? 1
+                      : std::clamp(fitting, minRows, maxRows);
   return sizes;
 }
 
