@@ -58,6 +58,8 @@ constexpr int64_t maxRowVectors = 8;
 constexpr int64_t mostSweptRows = 8;
 /// More rows repay expanding a narrow weight into a buffer.
 constexpr int64_t rowsToRepayExpanding = 18;
+/// The same for nibbles, whose decoding takes registers from the sums.
+constexpr int64_t rowsToRepayDecoding = 4;
 /// A block of a narrow weight starts at a group of its scales.
 constexpr int64_t commonGroupSize = 128;
 constexpr int64_t minBlockRows = 24;
@@ -251,7 +253,9 @@ static WeightUse chooseWeightUse(const Contraction &contraction,
   if (!weight)
     return WeightUse::InPlace;
   if (alwaysPack || shape.isTransposed ||
-      (shape.isConverted && shape.rows > rowsToRepayExpanding))
+      (shape.isConverted &&
+       shape.rows >
+           (shape.hasParts ? rowsToRepayDecoding : rowsToRepayExpanding)))
     return WeightUse::Packed;
   if (weight->panelWidth || shape.columns <= tile.columns ||
       shape.depth * shape.columns * shape.elementBytes <= processor.l1Bytes)

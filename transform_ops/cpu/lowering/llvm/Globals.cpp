@@ -7,6 +7,9 @@ using namespace mlir;
 
 namespace tenon {
 
+/// LLVM makes a constant of each row, which takes seconds for a packed weight.
+constexpr int64_t maxRows = 256;
+
 namespace {
 /// The numbers in a global, of which a complex element has two.
 struct Numbers {
@@ -82,7 +85,9 @@ void spellAsIntegers(memref::GlobalOp global) {
   bool isOrdinary =
       isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element) ||
       element.isSignlessInteger(width);
-  if (isOrdinary && (!resource || type.getRank() > 0))
+  bool hasManyRows = type.getRank() > 1 && !isa<SplatElementsAttr>(value) &&
+                     numbers->count / type.getShape().back() > maxRows;
+  if (isOrdinary && !hasManyRows && (!resource || type.getRank() > 0))
     return;
 
   auto list = RankedTensorType::get(numbers->count,
