@@ -4,6 +4,9 @@
 module attributes {transform.with_named_sequence} {
   transform.named_sequence private @tenon_bufferize(!any {transform.readonly})
   transform.named_sequence private @tenon_plan_buffers(!any {transform.readonly})
+  transform.named_sequence private @tenon_lay_out_images(!any {transform.readonly}, !param {transform.readonly})
+  transform.named_sequence private @tenon_pack_convolution_weights(!any {transform.readonly})
+  transform.named_sequence private @tenon_schedule_convolution(!any {transform.readonly}, !param {transform.readonly})
   transform.named_sequence private @tenon_lower_packs(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_threads(!any {transform.readonly})
   transform.named_sequence private @tenon_lower_tosa(!any {transform.readonly})
@@ -58,13 +61,25 @@ module attributes {transform.with_named_sequence} {
   // Each group of ops that is worth fusing becomes a function, and equal ones
   // become one. Constant weights are laid out in panels before that hides them.
   transform.named_sequence @tenon_cpu_make_kernels(%root: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
+    transform.include @tenon_cpu_group failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
+    transform.include @tenon_cpu_share failures(propagate) (%root) : (!any) -> ()
+    transform.yield
+  }
+
+  transform.named_sequence @tenon_cpu_group(%root: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
     transform.tenon.match.target %root : !any
     transform.include @tenon_lower_tosa failures(propagate) (%root) : (!any) -> ()
     transform.tenon.record_equal_sizes %root {within, skip_refused} : !any
     transform.tenon.lower_packs %root {within, skip_refused} : !any
+    transform.include @tenon_lay_out_images failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
     transform.include @tenon_simplify failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
     transform.include @tenon_prepare_narrow_types failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
     transform.tenon.group %root {within, skip_refused} : !any
+    transform.yield
+  }
+
+  transform.named_sequence @tenon_cpu_share(%root: !any {transform.readonly}) {
+    transform.include @tenon_pack_convolution_weights failures(propagate) (%root) : (!any) -> ()
     %ops = transform.collect_matching @tenon_cpu_match_contraction in %root : (!any) -> !any
     %choice:4 = transform.tenon.match.cpu_tiles %ops : (!any) -> (!param, !param, !param, !param)
     transform.tenon.pack_weights %ops with (layout = %choice#3) {skip_refused} : (!any, !param) -> ()
@@ -75,6 +90,7 @@ module attributes {transform.with_named_sequence} {
 
   // Gives each kernel that is still linalg the schedule of its kind.
   transform.named_sequence @tenon_cpu_schedule(%scope: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
+    transform.include @tenon_schedule_convolution failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
     transform.include @tenon_schedule_attention failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
     transform.include @tenon_schedule_normalization failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()
     transform.include @tenon_schedule_long_sums failures(propagate) (%scope, %relaxed) : (!any, !param) -> ()

@@ -55,7 +55,9 @@ NOT_FUZZED = {
     "prefetch_tile",
     # These change the rounding, so only pipeline.py tries them.
     "factor_sum",
+    "fold_scale_and_shift",
     "widen_sum",
+    "winograd",
 }
 
 

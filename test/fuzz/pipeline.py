@@ -13,6 +13,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from generate import images
 from generate.graph_builder import GraphBuilder
 from generate.graphs import RULES, grow
 from generate.tensors import Tensor
@@ -27,7 +28,11 @@ class ModelBuilder(GraphBuilder):
     """What only the run time knows is an argument."""
 
     def __init__(self, rng: random.Random, is_smooth: bool) -> None:
-        super().__init__(rng, RULES, *rng.choice([(SMALL, 3000), (LARGE, 600000)]))
+        super().__init__(
+            rng,
+            rng.choice([RULES, RULES, RULES, images.RULES]),
+            *rng.choice([(SMALL, 3000), (LARGE, 600000)]),
+        )
         self.arguments: list[str] = []
         self.inputs: list[str] = []
         self.result_count = 0

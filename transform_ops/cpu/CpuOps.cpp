@@ -62,6 +62,7 @@ void registerCpuOps(DialectRegistry &registry) {
   registerSimplifyRoom(registry);
   registerGroupingRoom(registry);
   registerTilingRoom(registry);
+  registerConvolutionRoom(registry);
   registerKernelRoom(registry);
   registerLlvmRoom(registry);
   registerLoweringRoom(registry);

@@ -8,6 +8,7 @@ include "transform_ops/cpu/narrow/NarrowOps.td"
 include "transform_ops/cpu/simplify/SimplifyOps.td"
 include "transform_ops/cpu/grouping/GroupingOps.td"
 include "transform_ops/cpu/tiling/TilingOps.td"
+include "transform_ops/cpu/convolution/ConvolutionOps.td"
 include "transform_ops/cpu/kernels/KernelOps.td"
 
 include "transform_ops/cpu/lowering/LoweringOps.td"

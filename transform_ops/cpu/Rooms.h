@@ -23,6 +23,8 @@ void registerGroupingRoom(mlir::DialectRegistry &registry);
 
 void registerTilingRoom(mlir::DialectRegistry &registry);
 
+void registerConvolutionRoom(mlir::DialectRegistry &registry);
+
 void registerKernelRoom(mlir::DialectRegistry &registry);
 
 void registerLlvmRoom(mlir::DialectRegistry &registry);

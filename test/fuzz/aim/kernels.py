@@ -75,6 +75,30 @@ def joins_constants(op: Op) -> bool:
     )
 
 
+def has_window(op: Op) -> bool:
+    return reduces(op) and bool(re.search(r"d\d( \* \d)? \+ d\d", op.text))
+
+
+def has_channels_last(op: Op) -> bool:
+    """Whether no window slides along the last loop of the result."""
+    last = op.result_type().replace("index", "").count("x") - 1
+    return has_window(op) and not re.search(rf"d{last}( \* \d)? \+", op.text)
+
+
+def follows_transpose(op: Op) -> bool:
+    is_elementwise = is_structured(op) and not reduces(op) and op.name != "linalg.transpose"
+    first = op.sources[0] if op.sources and (is_elementwise or op.name == "tensor.pad") else None
+    return bool(first and first.name == "linalg.transpose")
+
+
+def normalizes_channels(op: Op) -> bool:
+    return not reduces(op) and reads(op, "arith.constant") and contains(op, "math.absf")
+
+
+def image_tile(step: Step, op: Op, rng: random.Random) -> Step:
+    return replace(step, options=f"tile = {[rng.choice([0, 0, 1, 2, 3]) for _ in range(3)]}")
+
+
 def tile_sizes(step: Step, op: Op, rng: random.Random) -> Step:
     kinds = re.findall(r"iterator_type<(\w+)>", op.text)
     if not kinds:
@@ -120,6 +144,10 @@ AIMS = [
     Aim(
         "select_dot", "kernels", named("vector.contract"), options(*(f"{cpu}, emulate" for cpu in PROCESSORS))
     ),
+    Aim("put_channels_last", "graphs convolutions", has_window),
+    Aim("propagate_layout", "graphs convolutions", follows_transpose),
+    Aim("hoist_constant_work", "convolutions", normalizes_channels),
+    Aim("tile_convolution", "kernels convolutions", has_channels_last, image_tile),
     Aim("tile_and_fuse", "kernels", is_structured, tile_sizes),
     Aim("split_sum", "kernels", sums_in_any_order, options("size = 1", "size = 2", "size = 4", "size = 7")),
     Aim("vectorize_kernel", "kernels", computes_tensor, options("", "", "", *REGISTER_TILES)),

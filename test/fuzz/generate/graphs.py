@@ -92,7 +92,10 @@ def observe(b: GraphBuilder, tensor: Tensor) -> None:
 
 def graph(rng: random.Random) -> Program:
     b = GraphBuilder(rng, RULES, [1, 1, 2, 3, 4, 4, 5, 6, 8, 9, 12, 17], most=600)
-    results = grow(b, rng.choice([2, 3, 5, 7]))
+    return observe_all(b, grow(b, rng.choice([2, 3, 5, 7])))
+
+
+def observe_all(b: GraphBuilder, results: list[Tensor]) -> Program:
     for tensor in results:
         observe(b, tensor)
     observers = [observer(element) for element in sorted({tensor.element for tensor in results})]

@@ -10,6 +10,7 @@ from generate import (
     calls,
     graphs,
     idioms,
+    images,
     layout,
     loops,
     memory,
@@ -124,6 +125,7 @@ THEMES: dict[str, Callable[[random.Random], Program]] = {
     "contractions": layout.contraction,
     "graphs": graphs.graph,
     "kernels": graphs.graph,
+    "convolutions": images.network,
     "specialize": Kernel(
         [
             [anything, scalars.pinned],

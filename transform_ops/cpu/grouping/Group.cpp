@@ -34,6 +34,7 @@ Verdict<Group::Plan> Group::analyze(Operation *target, const Options &options) {
   const Nest &nest = plan.kernel.nest;
   plan.ops = Reads(nest, /*repeatsCheapOps=*/false).inlined;
   plan.ops.insert(target);
+  plan.ops.insert_range(plan.kernel.earlier);
   for (const Member &member : nest.members)
     plan.ops.insert(member.op);
   if (Operation *producer = options.producer;

@@ -31,6 +31,7 @@ public:
   void getFootprint(mlir::Operation *, const Plan &plan,
                     llvm::SmallVectorImpl<mlir::Operation *> &footprint) {
     plan.kernel.nest.getFootprint(footprint);
+    footprint.append(plan.kernel.earlier);
   }
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 };

@@ -11,6 +11,7 @@ defm Group : Tenon_Rewrite<"group", "group",
     | Kind | Holds |
     |---|---|
     | `contraction` | one long contraction, up to two short ones, and elementwise ops on their results |
+    | `convolution` | a convolution or a pooling with its channels last, and what `tile_convolution` fuses with it |
     | `attention` | two contractions with a normalization between them |
     | `normalization` | ops that need a sum or a maximum over each row, and then the row again |
     | `reduction` | a reduction or a pooling, with elementwise ops on its terms and results |

@@ -1,5 +1,6 @@
 #include "tenon/transform_ops/cpu/grouping/KernelKind.h"
 
+#include "tenon/transform_ops/cpu/convolution/ConvolutionKernel.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
 
 using namespace mlir;
@@ -21,6 +22,9 @@ static StringRef acceptBesideOneAnchor(const Nest &nest, const Member &member) {
     return reason;
   if (!member.reduces() && nest.members.size() >= maxElementwiseOps)
     return "the kernel has as many ops as it may";
+  if (Verdict<Convolution> found = findConvolution(member.op);
+      !found.isRefused() && found->hasChannelsLast())
+    return "it is a convolution, which needs other tiles";
   bool isLong = countTerms(nest, member) > maxShortDepth;
   size_t reductions = 0;
   for (const Member &other : nest.members) {
@@ -143,9 +147,24 @@ static std::optional<Nest> findAttention(const Nest &pointwise) {
   return first ? std::optional(std::move(nest)) : std::nullopt;
 }
 
+static Kernel describe(ConvolutionKernel found) {
+  Kernel kernel{convolutionKind, std::move(found.layers.nest)};
+  if (!found.source)
+    return kernel;
+  const Nest &nest = found.source->layers.nest;
+  kernel.earlier.append(found.source->path);
+  nest.getFootprint(kernel.earlier);
+  llvm::append_range(kernel.earlier,
+                     Reads(nest, /*repeatsCheapOps=*/false).inlined);
+  return kernel;
+}
+
 Verdict<Kernel> findKernel(Operation *root) {
   if (Verdict<Nest> possible = findRegisterNest(root); possible.isRefused())
     return possible.takeRefusal();
+  if (Verdict<ConvolutionKernel> found = findConvolutionKernel(root);
+      !found.isRefused())
+    return describe(std::move(*found));
   Nest pointwise = growWithout(root, {}, acceptBesideOneAnchor);
   if (llvm::any_of(pointwise.members,
                    [](auto &member) { return reusesOperand(member.op); })) {

@@ -17,6 +17,9 @@ inline constexpr llvm::StringLiteral reductionKind = "reduction";
 /// Ops that need a sum over each row, and then the row again.
 inline constexpr llvm::StringLiteral normalizationKind = "normalization";
 inline constexpr llvm::StringLiteral contractionKind = "contraction";
+/// A convolution or a pooling with its channels last, and the layers that are
+/// fused with it.
+inline constexpr llvm::StringLiteral convolutionKind = "convolution";
 /// Two contractions with a normalization between them.
 inline constexpr llvm::StringLiteral attentionKind = "attention";
 
@@ -24,6 +27,8 @@ struct Kernel {
   llvm::StringRef kind;
   /// Its cut axes are those that threads can share.
   Nest nest;
+  /// The ops of layers that the nest reads through windows.
+  llvm::SmallVector<mlir::Operation *, 0> earlier = {};
 };
 
 Verdict<Kernel> findKernel(mlir::Operation *root);

@@ -31,10 +31,10 @@ void KernelTiles::Options::read(OptionReader &reader) {
   reader.read("kind", kind);
   if (!llvm::is_contained<StringRef>({"", elementwiseKind, reductionKind,
                                       normalizationKind, contractionKind,
-                                      attentionKind},
+                                      convolutionKind, attentionKind},
                                      kind))
     reader.reject("kind", "must be elementwise, reduction, normalization, "
-                          "contraction or attention");
+                          "contraction, convolution or attention");
 }
 
 /// Whether no other op that computes a tensor reads it, even through views.

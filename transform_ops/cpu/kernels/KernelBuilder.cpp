@@ -12,6 +12,8 @@ namespace tenon::cpu {
 
 /// So few rows come from a tile of a larger kernel, whose weight is in a cache.
 constexpr int64_t maxShortRows = 64;
+/// Rows that fill fewer tiles than this would leave some of them thin.
+constexpr int64_t maxMergedTiles = 4;
 
 namespace {
 
@@ -28,6 +30,7 @@ public:
 private:
   Carried cover(AffineExpr axis, AffineExpr count, Carried tensors,
                 LoopBuilder::TileBody body);
+  AffineExpr findOuterRowAxis() const;
   Carried buildAxes(ArrayRef<AffineExpr> axes, Carried tensors);
   SmallVector<Register> createRegisters();
   SmallVector<const Member *> orderReductions() const;
@@ -42,6 +45,8 @@ private:
   Carried destinations;
   /// Whether the kernel writes to the whole buffer that its destination is in.
   bool isInScratch = false;
+  /// An axis that is covered together with the rows, as if they were one.
+  AffineExpr mergedAxis;
   DenseMap<AffineExpr, LoopBuilder::Span> spans;
 };
 
@@ -66,6 +71,11 @@ SmallVector<Register> KernelBuilder::createRegisters() {
     for (auto [vector, lanes] : llvm::enumerate(vectors)) {
       if (plan.rowAxis)
         position[plan.rowAxis] = rows.offset + row;
+      if (mergedAxis) {
+        AffineExpr length = space.getCount(plan.rowAxis);
+        position[mergedAxis] = (rows.offset + row).floorDiv(length);
+        position[plan.rowAxis] = (rows.offset + row) % length;
+      }
       if (plan.columnAxis)
         position[plan.columnAxis] =
             columns.offset + vector * width + lanes.variable;
@@ -164,6 +174,8 @@ Carried KernelBuilder::buildAxes(ArrayRef<AffineExpr> axes, Carried tensors) {
   return elements.forEachPiece(
       axes[0], tensors,
       [&](AffineExpr start, AffineExpr count, Carried before) {
+        if (mergedAxis && axes[0] == plan.rowAxis)
+          count = count * space.getCount(mergedAxis);
         return cover(axes[0], count, before,
                      [&](LoopBuilder::Span span, Carried now) {
                        span.offset = start + span.offset;
@@ -184,12 +196,40 @@ static bool startsScratch(tensor::ExtractSliceOp slice) {
              slice.getSource().getDefiningOp());
 }
 
+/// Another axis along which the weight stays the same, as an image's height is.
+AffineExpr KernelBuilder::findOuterRowAxis() const {
+  const Member *deepest = findDeepest(nest);
+  if (!plan.sharesWeight || !plan.rowAxis || !deepest)
+    return nullptr;
+  Indices axes = nest.getLongAxes();
+  for (AffineExpr axis : llvm::reverse(axes))
+    if (axis != plan.rowAxis && axis != plan.columnAxis &&
+        llvm::none_of(deepest->op.getDpsInputOperands(), [&](OpOperand *input) {
+          Indices read = accessOperand(*input, deepest->loops, space).indices;
+          return dependsOn(read, plan.columnAxis) && dependsOn(read, axis);
+        }))
+      return axis;
+  return nullptr;
+}
+
 Carried KernelBuilder::build() {
   destinations = createDestinations(elements.rewriter, nest);
   Indices axes = nest.getLongAxes();
   Indices innermost{plan.rowAxis, plan.columnAxis};
   if (plan.sharesWeight)
     std::swap(innermost[0], innermost[1]);
+  // The rows of a transpose are then written from end to end.
+  if (plan.isTransposing && axes.front() == plan.rowAxis)
+    innermost = {plan.columnAxis};
+  if (AffineExpr outer = findOuterRowAxis()) {
+    int64_t rows = nest.getStaticSize(plan.rowAxis);
+    if (rows > 0 && rows < maxMergedTiles * plan.tile.rows &&
+        rows % plan.tile.rows && nest.getStaticSize(outer) > 0 &&
+        plan.reads.crossings.empty())
+      llvm::erase(axes, mergedAxis = outer);
+    else
+      innermost.insert(innermost.begin() + 1, outer);
+  }
   for (AffineExpr axis : innermost) {
     llvm::erase(axes, axis);
     if (axis)

@@ -144,7 +144,10 @@ static std::optional<Weight> findWeight(const Contraction &contraction,
           width = std::max<int64_t>(getStatic(place.getRHS()), 0);
       });
       // Nibbles that are packed along the columns are no panels.
-      if (width && llvm::is_contained(indices, columns.floorDiv(width)))
+      if (width && llvm::any_of(indices, [&](AffineExpr index) {
+            return contraction.nest.space.getSlope(
+                       index - columns.floorDiv(width), columns) == 0;
+          }))
         weight.panelWidth = width;
       // A dot instruction takes a few terms of each column side by side.
       bool isInterleaved =

@@ -1,6 +1,7 @@
 #include "tenon/transform_ops/cpu/simplify/Reshaping.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tenon/transform_ops/cpu/convolution/Convolution.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
 #include "tenon/transform_ops/cpu/simplify/GenericForm.h"
 
@@ -149,6 +150,9 @@ Verdict<MergeRows::Plan> MergeRows::analyze(Operation *target,
   if (std::optional<Refusal> refusal = checkRegular(target))
     return std::move(*refusal);
   auto op = cast<linalg::LinalgOp>(target);
+  if (Verdict<Convolution> found = findConvolution(op);
+      !found.isRefused() && found->hasChannelsLast())
+    return refuse("the op is a convolution, whose tiles are rows of an image");
   Indices loops = reusesOperand(op) ? findSharedRows(op) : Indices();
   if (loops.empty())
     loops = findSplitRows(op);

@@ -10,6 +10,7 @@ namespace tenon::cpu {
 
 /// A dynamic size with a larger bound gets a buffer of just that size.
 constexpr int64_t maxStaticSide = 1 << 20;
+constexpr int64_t collidingRowSize = 128, spareElements = 16;
 
 void BlockBuilder::cut(AffineExpr variable, AffineExpr offset,
                        AffineExpr size) {
@@ -94,7 +95,6 @@ Access BlockBuilder::slice(const Access &access, bool always) {
   return sliced;
 }
 
-/// For indices that no slice can give, such as those of a blocked operand.
 Access BlockBuilder::gather(const Access &access) {
   Access tile = createScratch(getVariables(access.indices),
                               getElementTypeOrSelf(access.tensor));
@@ -189,6 +189,9 @@ Access BlockBuilder::createScratch(const Indices &variables, Type element,
     int64_t most = std::max<int64_t>(space.getRange(size).max, 0);
     if (variable == variables.back())
       most = std::max(most, rowSize);
+    if (spreadsRows && variables.size() > 1 && variable == variables.back() &&
+        most % collidingRowSize == 0)
+      most += spareElements;
     sizes.push_back(most <= maxStaticSide ? space.constant(most) : size);
   }
   return slice(
@@ -258,11 +261,12 @@ Access BlockBuilder::copy(const Access &source, const Access &destination) {
           destination.indices};
 }
 
-SmallVector<Access> BlockBuilder::readInputs(const Member &member) {
+SmallVector<Access> BlockBuilder::readInputs(const Member &member,
+                                             OpOperand *skipped) {
   SmallVector<Access> inputs;
   for (OpOperand &operand : member.op->getOpOperands()) {
     bool isInput = !member.op.isDpsInit(&operand) || !member.reduces();
-    inputs.push_back(isInput && isReadByBody(operand)
+    inputs.push_back(isInput && &operand != skipped && isReadByBody(operand)
                          ? read(accessOperand(operand, member.loops, space))
                          : Access());
   }
@@ -351,17 +355,22 @@ BlockBuilder::accumulate(const Member &member, SmallVector<Access> inits,
                          int64_t step, AffineExpr count,
                          function_ref<Carried(ArrayRef<Access>)> buildPiece) {
   AffineExpr variable = member.getReductionLoops().front();
-  // Even one piece gets a loop, or a kernel would take it and the next together.
-  auto build = [&](AffineExpr bound) { return space.buildValue(rewriter, location, bound); };
+  // Even one piece gets a loop, or a kernel would take it and the next
+  // together.
+  auto build = [&](AffineExpr bound) {
+    return space.buildValue(rewriter, location, bound);
+  };
   Value start = build(space.constant(0)), end = build(count);
-  auto loop = scf::ForOp::create(rewriter, location, start, end, build(space.constant(1)),
-                                 llvm::map_to_vector(inits, [](auto &init) { return init.tensor; }));
+  auto loop = scf::ForOp::create(
+      rewriter, location, start, end, build(space.constant(1)),
+      llvm::map_to_vector(inits, [](auto &init) { return init.tensor; }));
   OpBuilder::InsertionGuard guard(rewriter);
   rewriter.setInsertionPointToStart(loop.getBody());
   for (auto [init, sum] : llvm::zip(inits, loop.getRegionIterArgs()))
     init.tensor = sum;
   AffineExpr index = space.get(loop.getInductionVar());
-  if (space.getRange(space.simplify(space.getCount(variable) - count * step)).min >= 0)
+  if (space.getRange(space.simplify(space.getCount(variable) - count * step))
+          .min >= 0)
     cut(variable, index * step, space.constant(step));
   else
     cutToPiece(variable, space.constant(step), index);

@@ -27,6 +27,15 @@ public:
            mlir::AffineExpr size);
   /// The tile's variable for one of the nest, or 0 if the tile has one step.
   mlir::AffineExpr getLocal(mlir::AffineExpr variable) const;
+  /// Where the tile starts along a variable of the nest.
+  mlir::AffineExpr getOffset(mlir::AffineExpr variable) const {
+    return space.simplify(placement.lookup_or(variable, variable) -
+                          getLocal(variable));
+  }
+  /// The same indices, in terms of the tile's variables.
+  Indices place(const Indices &indices) const {
+    return space.substitute(indices, placement);
+  }
   /// Takes the slice of `tensor` that the next result's tile goes into. `old`
   /// is the tensor as it was before the loops.
   mlir::tensor::ExtractSliceOp addDestination(mlir::Value tensor,
@@ -36,13 +45,18 @@ public:
   void useDestination(mlir::Value tensor) {
     destinations.push_back({tensor, {tensor, nest.axes}});
   }
+  /// The same, for a part of a tile or of a buffer.
+  void setDestination(const Access &tile) { destinations = {{nullptr, tile}}; }
 
   Access read(Access access);
   /// For indices that are in terms of the tile's variables already. Unless
   /// `always`, a whole tensor is returned as it is.
   Access slice(const Access &access, bool always = false);
+  /// The same for indices that no slice can give, such as a blocked operand's.
+  Access gather(const Access &access);
   /// The inputs that the body reads, by the operands' positions.
-  llvm::SmallVector<Access> readInputs(const Member &member);
+  llvm::SmallVector<Access> readInputs(const Member &member,
+                                       mlir::OpOperand *skipped = nullptr);
   /// Where the member's results go: the destinations, or new buffers.
   llvm::SmallVector<Access> createTiles(const Member &member);
   /// The same, holding the member's inits if it needs them.
@@ -68,6 +82,10 @@ public:
   Access createScratch(const Indices &variables, mlir::Type element,
                        int64_t rowSize = 0);
 
+  /// Whether a buffer gets a spare line in each row if its rows would otherwise
+  /// share a few of a cache's sets.
+  bool spreadsRows = false;
+
 private:
   using IndexBuilder = llvm::function_ref<mlir::Value(mlir::AffineExpr)>;
   using BodyBuilder =
@@ -76,7 +94,6 @@ private:
   Indices getTileVariables(const Member &member, unsigned result) const;
   std::optional<Access> readTile(Access access);
   bool isSliceable(const Indices &indices) const;
-  Access gather(const Access &access);
   Carried createGeneric(mlir::Location at, llvm::SmallVector<Access> inputs,
                         llvm::ArrayRef<Access> inits, const Indices &reduced,
                         BodyBuilder body);

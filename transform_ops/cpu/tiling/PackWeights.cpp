@@ -64,8 +64,9 @@ Verdict<PackWeights::Plan> PackWeights::analyze(Operation *target,
     int64_t columns = llvm::find(indices, found->columnAxis) - indices.begin();
     SplatElementsAttr splat;
     // Scales for groups of terms may be an input of their own.
-    if (columns == type.getRank() || !type.hasStaticShape() ||
-        dependsOn(indices, found->rowAxis) ||
+    if (columns == type.getRank() ||
+        isa<linalg::UnPackOp>(load->use->getOwner()) ||
+        !type.hasStaticShape() || dependsOn(indices, found->rowAxis) ||
         (load->reader != weight->operand &&
          !matchPattern(load->access.tensor, m_Constant())) ||
         matchPattern(load->access.tensor, m_Constant(&splat)) ||

@@ -9,7 +9,7 @@
 // RUN: sed 's/{asked}/{rows}/' %{try}=KIND
 // KIND: error: {{.*}}the kernel's kind is 'normalization'
 // RUN: sed -e 's/{asked}/{rows}/' -e 's/"attention"/"pooling"/' %{try}=OPTION
-// OPTION: error: {{.*}}option 'kind' must be elementwise, reduction, normalization, contraction or attention
+// OPTION: error: {{.*}}option 'kind' must be elementwise, reduction, normalization, contraction, convolution or attention
 
 !any = !transform.any_op
 !param = !transform.any_param
