@@ -53,21 +53,21 @@ transform.named_sequence @__transform_main(%root: !any) {
 !any = !transform.any_op
 module attributes {transform.with_named_sequence} {
 
-func.func private @same(%x: i32) -> i32 {
-  return %x : i32
-}
-func.func @explained() {
-  %one = arith.constant 1 : i32
-  %two = arith.constant 2 : i32
-  call @same(%one) : (i32) -> i32
+// Once the product's rows are merged, two reshapes lie between it and its reader.
+func.func @explained(%x: tensor<4x3x8xf32>, %w: tensor<8x8xf32>, %out: tensor<2x2x3x8xf32>) -> tensor<2x2x3x8xf32> {
+  %y = linalg.contract
+      indexing_maps = [affine_map<(b, m, n, k) -> (b, m, k)>, affine_map<(b, m, n, k) -> (k, n)>, affine_map<(b, m, n, k) -> (b, m, n)>]
+      ins(%x, %w : tensor<4x3x8xf32>, tensor<8x8xf32>) outs(%x : tensor<4x3x8xf32>) -> tensor<4x3x8xf32>
+  %split = tensor.expand_shape %y [[0, 1], [2], [3]] output_shape [2, 2, 3, 8] : tensor<4x3x8xf32> into tensor<2x2x3x8xf32>
   // expected-note @below {{the target is here}}
-  call @same(%two) : (i32) -> i32
-  return
+  %z = linalg.abs ins(%split : tensor<2x2x3x8xf32>) outs(%out : tensor<2x2x3x8xf32>) -> tensor<2x2x3x8xf32>
+  return %z : tensor<2x2x3x8xf32>
 }
 transform.named_sequence @__transform_main(%root: !any) {
-  // expected-error @below {{cannot specialize the call: the copies would hold more than 3 ops}}
+  %ops = transform.structured.match ops{["linalg.contract", "linalg.abs"]} in %root : (!any) -> !any
+  // expected-error @below {{cannot merge rows}}
   // expected-note @below {{this is so once the earlier targets are rewritten}}
-  transform.tenon.match.specialize_call %root {within, max_ops = 3} : !any
+  transform.tenon.match.merge_rows %ops : !any
   transform.yield
 }
 

@@ -106,7 +106,11 @@ std::optional<Refusal> SpecializeCall::checkCopy(Plan &plan,
   const Verdict<int64_t> &size = known->second;
   if (size.isRefused())
     return size.getRefusal();
-  if (copiedOps + *size > options.maxOps)
+  std::weak_ptr<Reservation> &shared = reservations[{callee, plan.constants}];
+  plan.reservation = shared.lock();
+  if (!plan.reservation)
+    shared = plan.reservation = std::make_shared<Reservation>(copiedOps, *size);
+  if (*copiedOps > options.maxOps)
     return refuse("the copies would hold more than {0} ops; raise 'max_ops'",
                   options.maxOps);
 
@@ -218,7 +222,7 @@ void SpecializeCall::commit(Plan &plan, RewriterBase &rewriter,
   Operation *&copy = copies[{plan.callee, plan.constants}];
   if (!copy) {
     indirectCopyCounts[getOriginal(plan.callee)] += isInCopy(plan.call);
-    copiedOps += *sizes.at(plan.callee);
+    plan.reservation->ops = 0; // They are spent.
     copy = createCopy(rewriter, plan, builtIn, produced);
   }
 

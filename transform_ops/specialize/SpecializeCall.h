@@ -23,11 +23,27 @@ public:
     int64_t maxOps = defaultMaxOps;
     void read(OptionReader &reader);
   };
+  /// Ops of the budget, held for as long as a plan that would copy them lives.
+  /// So a
+  /// batch that is too large is refused early, and a dropped plan spends
+  /// nothing.
+  struct Reservation {
+    Reservation(std::shared_ptr<int64_t> total, int64_t ops)
+        : total(std::move(total)), ops(ops) {
+      *this->total += ops;
+    }
+    Reservation(const Reservation &) = delete;
+    ~Reservation() { *total -= ops; }
+
+    std::shared_ptr<int64_t> total;
+    int64_t ops;
+  };
   struct Plan {
     mlir::CallOpInterface call;
     mlir::FunctionOpInterface callee;
     /// For each argument its constant, or a unit if it stays an argument.
     mlir::ArrayAttr constants;
+    std::shared_ptr<Reservation> reservation = nullptr;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &);
@@ -56,7 +72,11 @@ private:
   llvm::DenseMap<mlir::Operation *, int64_t> indirectCopyCounts;
   /// An upper bound: a function does not grow.
   llvm::DenseMap<mlir::Operation *, Verdict<int64_t>> sizes;
-  int64_t copiedOps = 0;
+  /// Made or reserved.
+  std::shared_ptr<int64_t> copiedOps = std::make_shared<int64_t>(0);
+  llvm::DenseMap<std::pair<mlir::Operation *, mlir::Attribute>,
+                 std::weak_ptr<Reservation>>
+      reservations;
   /// The callees and constants that would make an invalid copy.
   llvm::DenseSet<std::pair<mlir::Operation *, mlir::Attribute>> unfit;
   StaticShapes shapes;

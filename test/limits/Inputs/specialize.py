@@ -50,11 +50,11 @@ def tested_buffers(count):
 
 @refuses("dimension", 30, 100, 10000)
 def values_behind_a_size(count):
-    body = "%v0 = affine.min affine_map<(d) -> (d, 8)>(%n)\n%one = arith.constant 1 : index\n"
-    body += repeat(count, "%v{j} = arith.subi %v{i}, %one : index")
+    body = "%v0 = affine.min affine_map<(d) -> (d, 20000)>(%n)\n%one = arith.constant 1 : index\n"
+    body += repeat(count, "%v{j} = arith.subi %v{i}, %one overflow<nsw> : index")
     body += f"%t = tensor.empty(%v{count}) {{target}} : tensor<?xf32>"
     return function("%n: index", body), on_marked(
-        "transform.tenon.match.dim_bounds %op {dim = 0, upper = 8} : !any"
+        "transform.tenon.match.dim_bounds %op {dim = 0, upper = 20000} : !any"
     )
 
 
