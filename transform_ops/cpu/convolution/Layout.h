@@ -3,7 +3,7 @@
 #ifndef TENON_TRANSFORM_OPS_CPU_CONVOLUTION_LAYOUT_H
 #define TENON_TRANSFORM_OPS_CPU_CONVOLUTION_LAYOUT_H
 
-#include "tenon/transform_ops/cpu/convolution/Convolution.h"
+#include "tenon/transform_ops/cpu/nest/Convolution.h"
 
 namespace tenon::cpu {
 

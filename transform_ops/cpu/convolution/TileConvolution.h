@@ -4,7 +4,7 @@
 #define TENON_TRANSFORM_OPS_CPU_CONVOLUTION_TILECONVOLUTION_H
 
 #include "mlir/IR/Iterators.h"
-#include "tenon/transform_ops/cpu/convolution/ConvolutionKernel.h"
+#include "tenon/transform_ops/cpu/grouping/ConvolutionKernel.h"
 
 namespace tenon::cpu {
 

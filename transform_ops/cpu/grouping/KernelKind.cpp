@@ -1,6 +1,6 @@
 #include "tenon/transform_ops/cpu/grouping/KernelKind.h"
 
-#include "tenon/transform_ops/cpu/convolution/ConvolutionKernel.h"
+#include "tenon/transform_ops/cpu/grouping/ConvolutionKernel.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
 
 using namespace mlir;

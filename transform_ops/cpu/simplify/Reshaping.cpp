@@ -1,8 +1,8 @@
 #include "tenon/transform_ops/cpu/simplify/Reshaping.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "tenon/transform_ops/cpu/convolution/Convolution.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
+#include "tenon/transform_ops/cpu/nest/Convolution.h"
 #include "tenon/transform_ops/cpu/simplify/GenericForm.h"
 
 using namespace mlir;

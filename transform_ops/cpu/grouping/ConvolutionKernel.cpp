@@ -1,4 +1,4 @@
-#include "tenon/transform_ops/cpu/convolution/ConvolutionKernel.h"
+#include "tenon/transform_ops/cpu/grouping/ConvolutionKernel.h"
 
 #include "tenon/target/Processor.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"

@@ -1,7 +1,7 @@
 // Finds convolutions and poolings by their structure.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_CONVOLUTION_CONVOLUTION_H
-#define TENON_TRANSFORM_OPS_CPU_CONVOLUTION_CONVOLUTION_H
+#ifndef TENON_TRANSFORM_OPS_CPU_NEST_CONVOLUTION_H
+#define TENON_TRANSFORM_OPS_CPU_NEST_CONVOLUTION_H
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tenon/interfaces/Rule.h"
@@ -64,4 +64,4 @@ public:
 
 } // namespace tenon::cpu
 
-#endif // TENON_TRANSFORM_OPS_CPU_CONVOLUTION_CONVOLUTION_H
+#endif // TENON_TRANSFORM_OPS_CPU_NEST_CONVOLUTION_H

@@ -1,6 +1,6 @@
-#include "tenon/transform_ops/cpu/convolution/Convolution.h"
+#include "tenon/transform_ops/cpu/nest/Convolution.h"
 
-#include "tenon/transform_ops/cpu/grouping/KernelKind.h"
+#include "tenon/transform_ops/cpu/nest/KernelNames.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;

@@ -1,9 +1,9 @@
 // The ops that are computed in the tiles of a convolution.
 
-#ifndef TENON_TRANSFORM_OPS_CPU_CONVOLUTION_CONVOLUTIONKERNEL_H
-#define TENON_TRANSFORM_OPS_CPU_CONVOLUTION_CONVOLUTIONKERNEL_H
+#ifndef TENON_TRANSFORM_OPS_CPU_GROUPING_CONVOLUTIONKERNEL_H
+#define TENON_TRANSFORM_OPS_CPU_GROUPING_CONVOLUTIONKERNEL_H
 
-#include "tenon/transform_ops/cpu/convolution/Convolution.h"
+#include "tenon/transform_ops/cpu/nest/Convolution.h"
 #include "tenon/transform_ops/cpu/nest/Reads.h"
 
 namespace tenon::cpu {
@@ -51,4 +51,4 @@ bool isStrided(const Nest &nest, const Reads &reads, mlir::OpOperand *operand,
 
 } // namespace tenon::cpu
 
-#endif // TENON_TRANSFORM_OPS_CPU_CONVOLUTION_CONVOLUTIONKERNEL_H
+#endif // TENON_TRANSFORM_OPS_CPU_GROUPING_CONVOLUTIONKERNEL_H
