@@ -127,7 +127,8 @@ class Network:
         split, result, sizes = [n, g, c // g, h, w], [n, g, k // g, h - 2, w - 2], [g, k // g, c // g, 3, 3]
         groups, out = "[[0], [1, 2], [3], [4]]", self.type(result)
         x = self.emit(
-            f"tensor.expand_shape {self.x} {groups} output_shape {split} : {self.type()} into {self.type(split)}"
+            f"tensor.expand_shape {self.x} {groups} output_shape {split} : "
+            f"{self.type()} into {self.type(split)}"
         )
         fill = self.emit(f"linalg.fill ins({zero} : f32) outs({self.empty(result)} : {out}) -> {out}")
         y = self.emit(
