@@ -67,8 +67,8 @@ class Network:
         arguments = ", ".join(f"%{name}: {self.element}" for name in [*"abcde"[: len(inputs)], "out"])
         steps = "\n".join(f"%r{at} = {step} : {self.element}" for at, step in enumerate(body))
         self.x = self.emit(
-            f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} ins({values} : {types}) "
-            f"outs({out} : {self.type(shape)}) {{\n^bb0({arguments}):\n{steps}\n"
+            f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} "
+            f"ins({values} : {types}) outs({out} : {self.type(shape)}) {{\n^bb0({arguments}):\n{steps}\n"
             f"linalg.yield %r{len(body) - 1} : {self.element}\n}} -> {self.type(shape)}"
         )
         self.shape = shape
@@ -78,7 +78,9 @@ class Network:
 
     def pad(self, amount, value):
         amounts = [amount * (dim in self.spatial) for dim in range(len(self.shape))]
-        shape = [size if size == "?" else size + 2 * more for size, more in zip(self.shape, amounts)]
+        shape = [
+            size if size == "?" else size + 2 * more for size, more in zip(self.shape, amounts, strict=True)
+        ]
         places = ", ".join(f"%i{dim}: index" for dim in range(len(shape)))
         self.x = self.emit(
             f"tensor.pad {self.x} low{amounts} high{amounts} {{\n^bb0({places}):\ntensor.yield {value} : "
