@@ -20,6 +20,9 @@ FAMILIES = sorted(
 )
 RUN = "--pass-pipeline=builtin.module(builtin.module(transform-interpreter{debug-payload-root-tag=payload}))"
 APPLIER = re.compile(r'^ *(?:\S+ = )?"transform\.tenon\.(\w+)"(\((%[\w#]+).*) : (\((.*?)[,)].*)-> .*$', re.M)
+WHOLE_FILE = re.compile(
+    r"(.*func\.func.*)^module attributes.*@__transform_main.*?\{$(.*)^ *transform\.yield", re.M | re.S
+)
 SKIPPING = re.compile(r", (skip|warn)_refused|(skip|warn)_refused(, )?")
 
 
@@ -49,9 +52,11 @@ def read_examples(description):
     latest = {}
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         latest[block.role] = block.text
-        if block.role != "mlir script":
-            continue
         body = block.text
+        if whole := WHOLE_FILE.match(body):
+            latest["mlir before"], body = whole.groups()
+        elif block.role != "mlir script":
+            continue
         if following and following.role == "text error":
             # A refusal may be all that a matcher's description shows.
             if "tenon.match." not in body:
