@@ -166,6 +166,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_cpu_finish(%root: !any {transform.readonly}) {
     transform.include @tenon_bufferize failures(propagate) (%root) : (!any) -> ()
     transform.tenon.serialize_forall %root {within, skip_refused} : !any
+    transform.tenon.prefetch_copies %root {within, skip_refused, min_bytes = 262144} : !any
     transform.tenon.prefetch_tile %root {within, skip_refused, min_bytes = 262144} : !any
     transform.tenon.prefetch %root
       {within, skip_refused, streams_only, min_stride = 64, min_bytes = 262144, stream_lead = 4096} : !any

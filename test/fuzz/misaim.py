@@ -51,8 +51,9 @@ NOT_FUZZED = {
     "lower_softmax",
     "lower_tosa",
     "use_storage_types",
-    # Only a tuned kernel has several passes over a tile, so pipeline.py tries it.
+    # Only a tuned kernel has several passes over a tile, so pipeline.py tries these.
     "prefetch_tile",
+    "prefetch_copies",
     # These change the rounding, so only pipeline.py tries them.
     "factor_sum",
     "fold_scale_and_shift",

@@ -8,6 +8,7 @@
 #include "tenon/transform_ops/layout/FoldConstantLayout.h"
 #include "tenon/transform_ops/layout/LowerPacks.h"
 #include "tenon/transform_ops/layout/Prefetch.h"
+#include "tenon/transform_ops/layout/PrefetchCopies.h"
 #include "tenon/transform_ops/layout/PrefetchTile.h"
 
 #define GET_OP_CLASSES

@@ -332,9 +332,62 @@ defm PrefetchTile : Tenon_Rewrite<"prefetch_tile", "prefetch the next tile",
     }
     ```
 
-    It refuses a tile whose busiest loop is its first, or reads no such row, or
-    more than 512 bytes of it in an iteration.
+    It refuses a tile that prefetches already, and one whose busiest loop is its
+    first, or reads no such row, or more than 512 bytes of it in an iteration.
   }],
   erasesTarget = false,
   options = (ins Tenon_Option<I64Attr, "Skips static buffers of fewer bytes.">:$min_bytes),
+  produced = [Tenon_Handle<"prefetches", "The `memref.prefetch` ops.">]>;
+
+defm PrefetchCopies : Tenon_Rewrite<"prefetch_copies", "prefetch for the copies",
+    "Makes a tile's sums prefetch what its copies will read and write", [{
+    A tile that transposes an image touches a few lines of each of many channels,
+    which no processor prefetches by itself. The target is an `scf.forall` on
+    buffers. A *sum* in it is a nest whose innermost loop carries values, and a
+    *copy* is any other nest. The part of a static buffer that a copy covers is
+    prefetched by the sum before it, a line in each iteration. For a copy that comes
+    before any sum, the last sum prefetches the next tile's part. The indices are
+    clamped.
+
+    ```mlir file=copies.mlir
+    func.func @f(%in: memref<32x64xf32>, %out: memref<64x4xf32>, %zero: f32) {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c4 = arith.constant 4 : index
+      %c32 = arith.constant 32 : index
+      scf.forall (%i) in (64) {
+        %column = memref.alloca() : memref<32xf32>
+        scf.for %k = %c0 to %c32 step %c1 {
+          %v = memref.load %in[%k, %i] : memref<32x64xf32>
+          memref.store %v, %column[%k] : memref<32xf32>
+        }
+        scf.for %j = %c0 to %c4 step %c1 {
+          %sum = scf.for %k = %c0 to %c32 step %c1 iter_args(%s = %zero) -> f32 {
+            %v = memref.load %column[%k] : memref<32xf32>
+            %more = arith.addf %s, %v : f32
+            scf.yield %more : f32
+          }
+          memref.store %sum, %out[%i, %j] : memref<64x4xf32>
+        }
+      }
+      return
+    }
+    module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+        transform.tenon.prefetch_copies %root {within} : !transform.any_op
+        transform.yield
+      }
+    }
+    ```
+
+    ```console
+    $ tenon-opt copies.mlir --transform-interpreter | grep memref.prefetch
+    memref.prefetch %arg0[...], read, locality<2>, data : memref<32x64xf32>
+    ```
+
+    It refuses a tile with no sum, or whose copies touch fewer than 32 separate
+    runs. Loops must count from 0 to a constant, and run at most 2^20 times in all.
+  }],
+  erasesTarget = false,
+  options = (ins Tenon_Option<I64Attr, "Skips buffers of fewer bytes.">:$min_bytes),
   produced = [Tenon_Handle<"prefetches", "The `memref.prefetch` ops.">]>;

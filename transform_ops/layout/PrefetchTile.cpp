@@ -64,6 +64,11 @@ Verdict<PrefetchTile::Plan> PrefetchTile::analyze(Operation *target,
   auto tiles = dyn_cast<scf::ForallOp>(target);
   if (!tiles || !tiles.getRank() || !tiles.isNormalized())
     return refuse("the target is not an scf.forall that counts from 0 by 1");
+  bool prefetches = false;
+  walkTile(tiles,
+           [&](Operation *op) { prefetches |= isa<memref::PrefetchOp>(op); });
+  if (prefetches)
+    return refuse("the tile prefetches already");
   scf::ForOp pass = findBusiestLaterPass(tiles);
   if (!pass || !pass.getInductionVar().getType().isIndex() ||
       !isOneInteger(pass.getStep()))

@@ -60,7 +60,12 @@ static bool peelSubview(ReadAddress &address) {
 std::optional<ReadAddress> findReadAddress(Operation *op,
                                            IndexAlgebra &algebra) {
   std::optional<Subscripts> given = Subscripts::of(op);
-  if (!given || given->writes)
+  return given && !given->writes ? findAddress(op, algebra) : std::nullopt;
+}
+
+std::optional<ReadAddress> findAddress(Operation *op, IndexAlgebra &algebra) {
+  std::optional<Subscripts> given = Subscripts::of(op);
+  if (!given)
     return std::nullopt;
   auto memref = cast<TypedValue<MemRefType>>(given->memref->get());
   ReadAddress address{op, memref, getForms(*given, algebra), &algebra};

@@ -30,6 +30,10 @@ struct ReadAddress {
 std::optional<ReadAddress> findReadAddress(mlir::Operation *op,
                                            IndexAlgebra &algebra);
 
+/// The same for a load or a store.
+std::optional<ReadAddress> findAddress(mlir::Operation *op,
+                                       IndexAlgebra &algebra);
+
 } // namespace tenon
 
 #endif // TENON_TRANSFORM_OPS_LAYOUT_READADDRESS_H

@@ -17,6 +17,7 @@
 // CHECK:           memref.dim %[[OUT]]
 // CHECK:           memref.prefetch %[[OUT]]
 // CHECK-NOT:       memref.prefetch
+// CHECK:         return
 func.func @shares(%in: !rows, %out: !rows) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -44,6 +45,10 @@ func.func private @refusals(%m: !rows, %small: memref<4x4xf32>, %zero: f32, %n: 
   // expected-warning @below {{the target is not an scf.forall that counts from 0 by 1}}
   scf.forall (%i) = (0) to (4) step (2) {
     memref.store %zero, %m[%i, %c0] : !rows
+  } {refuse}
+  // expected-warning @below {{the tile prefetches already}}
+  scf.forall (%i) in (4) {
+    memref.prefetch %m[%i, %c0], read, locality<2>, data : !rows
   } {refuse}
   // expected-warning @below {{the busiest loop is the first over the tile}}
   scf.forall (%i) in (4) {

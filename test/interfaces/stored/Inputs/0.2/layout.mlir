@@ -102,4 +102,35 @@ module {
       transform.yield 
     }
   }
+  module attributes {transform.with_named_sequence} {
+    module attributes {transform.target_tag = "payload"} {
+      func.func @f(%arg0: memref<32x64xf32>, %arg1: memref<64x4xf32>, %arg2: f32) {
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %c4 = arith.constant 4 : index
+        %c32 = arith.constant 32 : index
+        scf.forall (%arg3) in (64) {
+          %alloca = memref.alloca() : memref<32xf32>
+          scf.for %arg4 = %c0 to %c32 step %c1 {
+            %0 = memref.load %arg0[%arg4, %arg3] : memref<32x64xf32>
+            memref.store %0, %alloca[%arg4] : memref<32xf32>
+          }
+          scf.for %arg4 = %c0 to %c4 step %c1 {
+            %0 = scf.for %arg5 = %c0 to %c32 step %c1 iter_args(%arg6 = %arg2) -> (f32) {
+              %1 = memref.load %alloca[%arg5] : memref<32xf32>
+              %2 = arith.addf %arg6, %1 : f32
+              scf.yield %2 : f32
+            }
+            memref.store %0, %arg1[%arg3, %arg4] : memref<64x4xf32>
+          }
+        }
+        return
+      }
+    }
+    transform.named_sequence @__transform_main(%arg0: !transform.any_op) {
+      transform.tenon.match.prefetch_copies %arg0 {within} : !transform.any_op
+      transform.tenon.prefetch_copies %arg0 {within} : !transform.any_op
+      transform.yield 
+    }
+  }
 }
