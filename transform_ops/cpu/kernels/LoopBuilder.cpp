@@ -74,7 +74,7 @@ Carried LoopBuilder::loopEvenly(AffineExpr size, int64_t tileSize,
       builder, location,
       space.buildMax(builder, location, count, space.constant(1)));
   // LLVM sees through an unsigned division, and then repeats it in inner loops.
- AffineExpr least =
+  AffineExpr least =
       space.get(builder.createOrFold<arith::DivSIOp>(location, total, tiles));
   AffineExpr larger =
       space.get(builder.createOrFold<arith::RemSIOp>(location, total, tiles));
