@@ -16,6 +16,10 @@ from make_reference import Family, find_families  # noqa: E402
 from examples import FENCE, as_module  # noqa: E402
 
 ANY = "!transform.any_op"
+# An example whose result is too long to show has its payload and its script in one file.
+WHOLE_FILE = re.compile(
+    r"(.*func\.func.*)^module attributes.*@__transform_main.*?\{$(.*)^ *transform\.yield", re.M | re.S
+)
 # Freed memory gets overwritten, so that a walk through it crashes.
 ENVIRONMENT = os.environ | {"MALLOC_PERTURB_": "165"}
 
@@ -64,7 +68,10 @@ def as_action(script, name, consumes):
 def check(name, op, folder):
     blocks = {}
     for found in FENCE.finditer(op["description"]):
-        blocks.setdefault(found[2].strip(), textwrap.dedent(found[3]))
+        text = textwrap.dedent(found[3])
+        blocks.setdefault(found[2].strip(), text)
+        if "mlir script" not in blocks and (whole := WHOLE_FILE.match(text)):
+            blocks["mlir before"], blocks["mlir script"] = whole.groups()
     script = opt(as_module(blocks["mlir script"]), "--mlir-print-op-generic", "--mlir-print-local-scope")
     (folder / "script.mlir").write_text(as_action(script, name, op["consumesTarget"]))
     flags = [
