@@ -7,6 +7,9 @@ def _clang_tidy_impl(target, ctx):
     if CcInfo not in target:
         return []
     context = target[CcInfo].compilation_context
+    hidden = [dep[CcInfo].compilation_context for dep in getattr(ctx.rule.attr, "implementation_deps", [])]
+    if hidden:
+        context = cc_common.merge_compilation_contexts(compilation_contexts = [context] + hidden)
     flags = compile_command(ctx, context).flags + ["-include-pch", ctx.file._pch.path]
     options = ["--config-file=" + ctx.file._config.path, "--load=" + ctx.file._scope.path]
     stamps = []

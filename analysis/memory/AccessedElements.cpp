@@ -86,9 +86,9 @@ static void addBounds(AccessedElements &elements) {
        llvm::zip(elements.subscripts, type.getShape())) {
     elements.limits.push_back(subscript);
     // A piece of a vector that leaves its row may start past the row's end.
-    if (!ShapedType::isDynamic(size) &&
-        !(elements.mayLeaveRow && type.getRank() > 1 &&
-          &subscript == &elements.subscripts.back()))
+    bool mayOverrun = elements.mayLeaveRow && type.getRank() > 1 &&
+                      &subscript == &elements.subscripts.back();
+    if (!ShapedType::isDynamic(size) && !mayOverrun)
       elements.limits.push_back(LinearForm(size - 1) - subscript);
   }
 }

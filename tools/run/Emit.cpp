@@ -150,7 +150,7 @@ Error Emission::write(ArrayRef<Artifact> artifacts) const {
   for (const Artifact &artifact : artifacts) {
     Activity writing("generating '" + artifact.path + "'");
     std::unique_ptr<Module> own = &artifact == &artifacts.back()
-                                      ? std::move(module)
+                                      ? std::exchange(module, nullptr)
                                       : CloneModule(*module);
     if (Error error =
             artifact.kind == Artifact::LLVMIR

@@ -97,7 +97,7 @@ static void shrink(Value buffer, const Slice &slice, Effects &effects,
   if (!temporary)
     return;
   IndexAlgebra algebra;
-  for (CountedLoop host : llvm::reverse(slice.hosts))
+  for (const CountedLoop &host : llvm::reverse(slice.hosts))
     if (!slice.isPartition ||
         temporary->isWrittenBeforeRead(host.getBody(), algebra))
       return temporary->shrinkToIteration(host, algebra, rewriter);

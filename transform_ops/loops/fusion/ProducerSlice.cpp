@@ -277,7 +277,7 @@ std::optional<Cut> Proposer::cover(CountedLoop loop) {
 void Proposer::clamp(Cut &cut) {
   Scenario scenario(algebra);
   Scenario::Execution now = scenario.addExecution(pair.consumer.loop);
-  for (CountedLoop host : hosts) {
+  for (const CountedLoop &host : hosts) {
     scenario.at(now, host.getIndex());
     // A bound that the host's counter never comes near does not wrap either.
     InductionRange own = *getRange(host);
@@ -360,7 +360,7 @@ double Proposer::estimateRuns(const Slice &slice) {
       width += stride * (trips - 1);
     }
   }
-  for (CountedLoop host : idle)
+  for (const CountedLoop &host : idle)
     runs *= countTrips(host);
   return runs;
 }
@@ -371,7 +371,7 @@ std::optional<Slice> Proposer::recompute() {
   if (!llvm::all_of(
           hosts, [&](CountedLoop host) { return getRange(host).has_value(); }))
     return std::nullopt;
-  for (CountedLoop loop : band)
+  for (const CountedLoop &loop : band)
     if (std::optional<Cut> cut = cover(loop))
       slice.cuts.push_back(std::move(*cut));
   std::optional<Slice> finished = finish(std::move(slice));

@@ -160,7 +160,7 @@ bool SliceChecker::breaksLink(const LoopPair::Link &link) {
     slice.requireMember(scenario, source, link.source.op, host);
     SmallVector<ConstraintSystem, 0> cases;
     ConstraintSystem tied;
-    for (CountedLoop loop : slice.hosts) {
+    for (const CountedLoop &loop : slice.hosts) {
       if (!loop->isProperAncestor(link.sink.op)) {
         if (loop->getBlock()
                 ->findAncestorOpInBlock(*link.sink.op)
