@@ -71,11 +71,13 @@ def tenon_room(name, users = [], deps = []):
       deps: libraries besides the analyses, the interfaces and the target.
     """
     family = "//" + native.package_name().rpartition("/")[0]
+    td_files = native.glob(["**/*.td"], allow_empty = True)
     _tenon_ops(
         name = name,
-        td_files = native.glob(["**/*.td"], allow_empty = True),
+        td_files = td_files,
         room_td_files = [],
-        deps = deps + [family + ":rooms"],
+        # A room with ops of its own registers them through the family's `Rooms.h`.
+        deps = deps + ([family + ":rooms"] if td_files else []),
         visibility = [package + ":__pkg__" for package in [family] + users],
     )
 
@@ -85,7 +87,7 @@ def tenon_family(name, td_files = [], rooms = [], deps = [], **kwargs):
     Args:
       name: the library.
       td_files: the files from which op classes are generated.
-      rooms: the subpackages that are each a `tenon_room` with ops.
+      rooms: the subpackages that are each a `tenon_room`, other than those that only rooms use.
       deps: libraries besides the analyses, the interfaces and the target.
       **kwargs: passed to the library.
     """
