@@ -88,6 +88,13 @@ MUTANTS = [
         "overlaps",
         "vectorize",
     ),
+    ignored(
+        "promoted-element",
+        "transform_ops/loops/promotion/PromoteReduction.cpp",
+        "element, witnesses, loop, accesses, effects, dependences)",
+        "updates",
+        "promote_reduction",
+    ),
     Mutant(
         "slice-dependence",
         "transform_ops/loops/fusion/SliceLegality.cpp",

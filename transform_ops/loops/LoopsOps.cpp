@@ -11,6 +11,7 @@
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/transform_ops/loops/forwarding/ForwardStores.h"
 #include "tenon/transform_ops/loops/fusion/Fuse.h"
+#include "tenon/transform_ops/loops/promotion/PromoteReduction.h"
 #include "tenon/transform_ops/loops/unroll/Unroll.h"
 #include "tenon/transform_ops/loops/unroll/UnrollAndJam.h"
 #include "tenon/transform_ops/loops/vectorize/LowerTransfer.h"

@@ -1,4 +1,5 @@
 include "interfaces/Rewrite.td"
+include "transform_ops/loops/PromotionOps.td"
 include "transform_ops/loops/VectorAndUnrollOps.td"
 
 defm ForwardStores : Tenon_Rewrite<"forward_stores", "forward stores",

@@ -77,6 +77,7 @@ AIMS = [
     Aim("vectorize", "nests overlaps", is_array_loop, lanes),
     Aim("unroll", "unrolling", named(*FORS), FACTORS),
     Aim("unroll_and_jam", "nests", is_nest, FACTORS),
+    Aim("promote_reduction", "updates", lambda op: op.name in FORS and repeats_buffer(op)),
     Aim("prefetch", "nests overlaps", streams, options("", "distance = 3", "stream_lead = 64")),
     Aim("serialize_forall", "threads", named("scf.forall"), options("", "", "max_ops = 40")),
     Aim("allocate_on_stack", "threads", named("scf.forall")),

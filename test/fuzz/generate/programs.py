@@ -17,6 +17,7 @@ from generate import (
     nests,
     scalars,
     transfers,
+    updates,
     wrapping,
 )
 from generate.builder import Buffer, Builder, Index, Scope, Statement, memref
@@ -154,6 +155,7 @@ THEMES: dict[str, Callable[[random.Random], Program]] = {
         [[loops.loop, loops.loop, loops.narrow_loop, wrapping.loop_at_the_end, nests.array_nest]], ANYTHING
     ),
     "overlaps": Kernel([[nests.overlapping_nest, nests.overlapping_nest, nests.halves_nest]], ANYTHING),
+    "updates": Kernel([[updates.accumulating_nest]], ANYTHING),
     "threads": Kernel([[nests.shared_map], [nests.shared_map, anything]], ANYTHING),
     "patterns": Kernel([[idioms.idiom, idioms.idiom_in_loop], [idioms.idiom, anything]], ANYTHING),
     "transfers": Kernel([[transfers.some_transfer, transfers.transfer_in_loop]], ANYTHING),
