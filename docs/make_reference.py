@@ -80,9 +80,10 @@ class Family:
         yield op["summary"] + "."
         yield format_description(op["description"])
         yield from table(["Option", "Type", "Meaning"], self.options(op))
-        results = map(self.follow, op["producedPorts"])
-        rows = ([f"`{port['name']}`", port["kind"].lower(), port["summary"]] for port in results)
-        yield from table(["Result", "Type", "Holds"], rows)
+        for title, field in ("Result", "producedPorts"), ("Result of the twin", "factPorts"):
+            results = map(self.follow, op.get(field, []))
+            rows = ([f"`{port['name']}`", port["kind"].lower(), port["summary"]] for port in results)
+            yield from table([title, "Type", "Holds"], rows)
         yield "**Handles.** " + describe_effects(op)
 
     def page(self) -> str:

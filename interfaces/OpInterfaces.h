@@ -20,6 +20,10 @@ struct Signature {
   bool takesValues;
   /// Whether the rule rewrites, so that its targets must not overlap.
   bool rewrites;
+  llvm::StringRef summary;
+  llvm::SmallVector<llvm::StringRef> resultNames;
+  /// See the fields of these names in Rewrite.td.
+  llvm::SmallVector<llvm::StringRef> advisedOn, advisedWith;
 };
 
 // The attributes that every op has.
@@ -27,6 +31,12 @@ constexpr llvm::StringLiteral boundNamesAttrName = "bound_names";
 constexpr llvm::StringLiteral withinAttrName = "within";
 constexpr llvm::StringLiteral skipRefusedAttrName = "skip_refused";
 constexpr llvm::StringLiteral warnRefusedAttrName = "warn_refused";
+
+/// `with (options = %dictionary)` gives several options at once.
+constexpr llvm::StringLiteral allOptionsName = "options";
+
+/// Whether `name` is an option of the op's rule that takes no handle.
+bool isParamOption(mlir::OperationName op, llvm::StringRef name);
 
 } // namespace tenon
 

@@ -31,8 +31,8 @@ static LogicalResult verifyKind(Operation *op, Type type, ResultKind kind,
   return success();
 }
 
-static bool isParamOption(Operation *op, StringRef name) {
-  return llvm::is_contained(op->getName().getAttributeNames(), name) &&
+bool isParamOption(OperationName op, StringRef name) {
+  return llvm::is_contained(op.getAttributeNames(), name) &&
          !llvm::is_contained({boundNamesAttrName, withinAttrName,
                               skipRefusedAttrName, warnRefusedAttrName},
                              name);
@@ -47,7 +47,8 @@ static LogicalResult verifyBindings(Operation *op, const Signature &signature) {
   for (auto [position, value] : llvm::enumerate(values)) {
     StringRef name = cast<StringAttr>(names[position]).getValue();
     bool isHandle = llvm::is_contained(signature.handleOptions, name);
-    if (!isHandle && !isParamOption(op, name))
+    if (!isHandle && name != allOptionsName &&
+        !isParamOption(op->getName(), name))
       return op->emitOpError() << "has no option '" << name << "' to bind";
     if (!seen.insert(name).second || op->getAttr(name))
       return op->emitOpError() << "is given option '" << name << "' twice";

@@ -1,6 +1,7 @@
 #include "tenon/interfaces/OptionReader.h"
 
 #include "mlir/IR/Builders.h"
+#include "tenon/interfaces/OpInterfaces.h"
 #include "tenon/interfaces/driver/ErasureLog.h"
 
 using namespace mlir;
@@ -16,6 +17,17 @@ const Binding *OptionReader::findBinding(StringRef name) const {
   const Binding *found = llvm::find_if(
       bindings, [&](const Binding &binding) { return binding.name == name; });
   return found == bindings.end() ? nullptr : found;
+}
+
+Attribute OptionReader::findAttribute(StringRef name) {
+  if (name != allOptionsName && findBinding(allOptionsName)) {
+    Attribute all;
+    read(allOptionsName, all);
+    if (auto dictionary = dyn_cast_if_present<DictionaryAttr>(all))
+      if (Attribute value = dictionary.get(name))
+        return value;
+  }
+  return scriptOp->getAttr(name);
 }
 
 std::optional<size_t> OptionReader::pickEntry(StringRef name,
@@ -46,7 +58,7 @@ void OptionReader::read(StringRef name, Attribute &value) {
   if (const Binding *binding = findBinding(name)) {
     if (auto entry = pickEntry(name, binding->params.size()))
       value = binding->params[*entry];
-  } else if (Attribute attribute = scriptOp->getAttr(name)) {
+  } else if (Attribute attribute = findAttribute(name)) {
     value = attribute;
   }
 }
@@ -129,7 +141,7 @@ void OptionReader::read(StringRef name, SmallVectorImpl<Attribute> &list) {
 }
 
 void OptionReader::read(StringRef name, SmallVectorImpl<int64_t> &list) {
-  if (!findBinding(name) && !scriptOp->getAttr(name))
+  if (!findBinding(name) && !findAttribute(name))
     return;
   SmallVector<Attribute> entries;
   read(name, entries);

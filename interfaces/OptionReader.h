@@ -60,6 +60,8 @@ public:
 
 private:
   const Binding *findBinding(llvm::StringRef name) const;
+  /// From the op itself, or from the dictionary that is bound to `options`.
+  mlir::Attribute findAttribute(llvm::StringRef name);
   std::optional<size_t> pickEntry(llvm::StringRef name, size_t entryCount);
   std::optional<int64_t> toInteger(llvm::StringRef name, mlir::Attribute value);
 

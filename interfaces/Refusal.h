@@ -6,10 +6,28 @@
 #include "mlir/IR/Operation.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <optional>
 #include <string>
 #include <variant>
 
 namespace tenon {
+
+/// A step that removes the cause of a refusal, in a form that a script or a
+/// host can act on.
+struct Remedy {
+  /// A rewrite to apply first: its op's name without "transform.tenon.", or for
+  /// another vendor without "transform.". Empty means the refused rewrite
+  /// itself, with `options` added to those that it had.
+  std::string rule;
+  /// Null for none.
+  mlir::DictionaryAttr options = {};
+  /// Null means the op that was refused.
+  mlir::Operation *target = nullptr;
+  /// An option that takes a handle, if `handle` is not null. The name must be
+  /// in static storage.
+  llvm::StringRef handleName = {};
+  mlir::Operation *handle = nullptr;
+};
 
 /// Why a rewrite does not apply, and where in the payload.
 struct Refusal {
@@ -26,9 +44,36 @@ struct Refusal {
     return std::move(*this).note(blocker->getLoc(), text);
   }
 
+  /// Attaches the way out: `.remedy("skew", options, outerLoop)`. The reason
+  /// should still say it in words.
+  Refusal remedy(llvm::StringRef rule, mlir::DictionaryAttr options = {},
+                 mlir::Operation *target = nullptr) && {
+    return std::move(*this).remedy(Remedy{rule.str(), options, target});
+  }
+  Refusal remedy(Remedy step) && {
+    wayOut = std::move(step);
+    return std::move(*this);
+  }
+  /// For a way out that is one option of the refused rewrite itself.
+  Refusal retryWith(llvm::StringRef option, mlir::Attribute value) && {
+    return std::move(*this).remedy(
+        "", mlir::DictionaryAttr::get(value.getContext(),
+                                      mlir::NamedAttribute(option, value)));
+  }
+
+  /// For a target that nothing blocks, since the rewrite has no work there: an
+  /// op of the wrong kind, or a loop with no other to fuse with. Remarks and
+  /// advice leave these out.
+  Refusal neverApplies() && {
+    couldApply = false;
+    return std::move(*this);
+  }
+
   /// Follows "cannot hoist: ", so it starts in lower case.
   std::string reason;
   llvm::SmallVector<Note, 1> notes;
+  std::optional<Remedy> wayOut = std::nullopt;
+  bool couldApply = true;
 };
 
 inline Refusal refuse(const llvm::Twine &reason) { return {reason.str(), {}}; }

@@ -25,14 +25,29 @@ class Tenon_Option<Attr attr, string summary>
     : Arg<OptionalAttr<attr>, summary>;
 class Tenon_Flag<string summary> : Arg<UnitAttr, summary>;
 
-class Tenon_Op<string mnemonic, string rule, string failure, dag options,
-               list<Tenon_Port> produced, list<Tenon_Handle> handles,
+// A C++ list of strings.
+class Tenon_Strings<list<string> texts> {
+  string cpp = "{" # !interleave(
+      !foreach(text, texts, "R\"tenon(" # text # ")tenon\""), ", ") # "}";
+}
+
+class Tenon_Op<string mnemonic, string rule, string failure, string brief,
+               dag options, list<Tenon_Port> produced, list<Tenon_Handle> handles,
                bit takesValues, bit rewrites, list<Trait> traits>
     : Op<Transform_Dialect, mnemonic,
          traits # [DeclareOpInterfaceMethods<Tenon_MatcherOpInterface>,
                    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   list<Tenon_Port> producedPorts = produced;
   list<Tenon_Handle> handleOptions = handles;
+
+  // What `--tenon-advise` tries. Set these with `let ... in defm`.
+  //
+  // The ops, out of "loop", "conditional", "call" and "linalg". With none, it
+  // takes those that `within` would.
+  list<string> advisedOn = [];
+  // Each set of options, such as "factor = 4". With none, it leaves the rewrite
+  // out, as suits a step of lowering.
+  list<string> advisedWith = [""];
 
   let cppNamespace = "::tenon";
   let arguments = !con(
@@ -84,9 +99,11 @@ class Tenon_Op<string mnemonic, string rule, string failure, dag options,
       static const ::tenon::Signature signature{"}] # failure # "\", {" #
         !interleave(!foreach(port, produced,
                              "::tenon::ResultKind::" # port.kind), ", ") #
-        "}, {" #
-        !interleave(!foreach(port, handles, "\"" # port.name # "\""), ", ") #
-        "}, " # takesValues # ", " # rewrites # [{};
+        "}, " # Tenon_Strings<!foreach(port, handles, port.name)>.cpp # ", " #
+        takesValues # ", " # rewrites # ", R\"tenon(" # brief # ")tenon\", " #
+        Tenon_Strings<!foreach(port, produced, port.name)>.cpp # ", " #
+        Tenon_Strings<advisedOn>.cpp # ", " #
+        Tenon_Strings<advisedWith>.cpp # [{};
       return signature;
     }
     std::unique_ptr<::tenon::AnyRule>
@@ -104,7 +121,7 @@ multiclass Tenon_Matcher<string mnemonic, string brief, string doc,
                          list<Tenon_Handle> handles = [],
                          bit takesValues = false, string vendor = "tenon"> {
   def MatchOp : Tenon_Op<vendor # ".match." # mnemonic, NAME, "no match",
-                         options, produced, handles, takesValues, false,
+                         brief, options, produced, handles, takesValues, false,
                          [MatchOpInterface]> {
     let summary = brief;
     let description = doc;
@@ -118,26 +135,29 @@ multiclass Tenon_Matcher<string mnemonic, string brief, string doc,
 //   handles       options that take a handle
 //   takesValues   whether the rule also has `analyze(Value, Options)`
 //   vendor        stands for `tenon` in the names of another project's ops
+//   facts         the twin's results, which the rule's `describe` gives
 multiclass Tenon_Rewrite<string mnemonic, string verb, string brief, string doc,
                          bit erasesTarget, dag options = (ins),
                          list<Tenon_Port> produced = [],
                          list<Tenon_Handle> handles = [],
-                         bit takesValues = false, string vendor = "tenon"> {
+                         bit takesValues = false, string vendor = "tenon",
+                         list<Tenon_Param> facts = []> {
   defvar applier = vendor # "." # mnemonic;
   def MatchOp : Tenon_Op<vendor # ".match." # mnemonic, NAME, "cannot " # verb,
-                         options, [], handles, takesValues, true,
+                         brief, options, facts, handles, takesValues, true,
                          [MatchOpInterface]> {
     let summary = "Succeeds where `transform." # applier # "` would";
     let description = "Takes the options of `transform." # applier #
         "` and gives its refusals, but changes nothing and consumes nothing.";
   }
-  def Op : Tenon_Op<applier, NAME, "cannot " # verb,
+  def Op : Tenon_Op<applier, NAME, "cannot " # verb, brief,
                     !con(options, (ins UnitAttr:$skip_refused,
                                        UnitAttr:$warn_refused)),
                     produced, handles, takesValues, true,
                     [TransformOpInterface,
                      DeclareOpInterfaceMethods<Tenon_ApplierOpInterface>]> {
     bit consumesTarget = erasesTarget;
+    list<Tenon_Param> factPorts = facts;
     let summary = brief;
     let description = doc;
     let extraClassDefinition = sharedDefinitions #

@@ -84,7 +84,8 @@ public:
     footprint.push_back(target);
   }
 
-  /// Gives the results of a `Tenon_Matcher`, which has no `commit`.
+  /// Gives the results of the matcher: the `facts` of a `Tenon_Rewrite`, or all
+  /// that a `Tenon_Matcher` produces. It changes nothing, not even the plan.
   template <typename PlanT>
   void describe(const PlanT &, Produced &) {}
 

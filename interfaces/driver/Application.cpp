@@ -18,9 +18,25 @@ Application::Application(const Request &request, RewriterBase &rewriter,
   getRule().isRehearsal = mode == Mode::Rehearsal;
 }
 
+/// The verifier can't see what `with (options = %dictionary)` will hold.
+static void checkDictionary(OptionReader &reader) {
+  Attribute all;
+  reader.read(allOptionsName, all);
+  if (!all)
+    return;
+  auto dictionary = dyn_cast<DictionaryAttr>(all);
+  if (!dictionary)
+    return reader.reject(allOptionsName,
+                         llvm::formatv("must be a dictionary, not {0}", all));
+  for (NamedAttribute option : dictionary)
+    if (!isParamOption(reader.getScriptOp()->getName(), option.getName()))
+      reader.reject(option.getName(), "does not exist");
+}
+
 std::optional<Failure> Application::readOptions(size_t position) {
   OptionReader reader(op, request.bindings, log, position,
                       request.entries.size());
+  checkDictionary(reader);
   rule->readOptions(reader);
   if (std::optional<Refusal> refusal = reader.takeRefusal())
     return Failure{std::move(*refusal), reader.stopsScript()};

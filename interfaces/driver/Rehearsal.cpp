@@ -54,6 +54,8 @@ static std::optional<Failure> runQuietly(Application &application,
   if (!failure)
     return std::nullopt;
   llvm::append_range(failure->refusal.notes, errors);
+  // It would name ops that go with the rehearsal.
+  failure->refusal.wayOut.reset();
   return Failure{std::move(failure->refusal)};
 }
 

@@ -3,6 +3,7 @@ include "interfaces/Rewrite.td"
 defvar Tenon_MovedOps = [
   Tenon_Handle<"moved", "The ops that moved, each after those that it uses.">];
 
+let advisedOn = ["conditional"] in
 defm Hoist : Tenon_Rewrite<"hoist", "hoist",
     "Moves the ops that are safe to speculate out of a conditional", [{
   Moves ops out of the arms of an `scf.if`, an `affine.if`, an
