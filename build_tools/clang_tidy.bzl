@@ -1,6 +1,7 @@
 """Runs clang-tidy as one cached action per source file."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
+load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_common")
 load(":compile_command.bzl", "compile_command")
 
 def _clang_tidy_impl(target, ctx):
@@ -32,7 +33,6 @@ def _clang_tidy_impl(target, ctx):
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,
     attrs = {
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
         "_pch": attr.label(default = ":mlir_headers", allow_single_file = True),
         "_scope": attr.label(default = ":tidy_scope", allow_single_file = True),

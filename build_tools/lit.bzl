@@ -1,5 +1,21 @@
 """One Bazel test per lit file."""
 
+# A rule of its own, since `sh_test` is native in Bazel 7 and needs another module in Bazel 9.
+def _lit_test_impl(ctx):
+    runner = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.symlink(output = runner, target_file = ctx.file._runner, is_executable = True)
+    runfiles = ctx.runfiles(ctx.files.data).merge_all([data[DefaultInfo].default_runfiles for data in ctx.attr.data])
+    return [DefaultInfo(executable = runner, runfiles = runfiles)]
+
+_lit_test = rule(
+    implementation = _lit_test_impl,
+    attrs = {
+        "data": attr.label_list(allow_files = True),
+        "_runner": attr.label(default = "//test:run_lit.sh", allow_single_file = True),
+    },
+    test = True,
+)
+
 def lit_tests(name, srcs = None, data = [], size = "small", **kwargs):
     """Makes a test of each file, and a suite of them all.
 
@@ -11,12 +27,11 @@ def lit_tests(name, srcs = None, data = [], size = "small", **kwargs):
       **kwargs: passed to each test.
     """
     if srcs == None:
-        srcs = native.glob(["**/*.mlir", "**/*.test"], exclude = ["**/Inputs/**"])
+        srcs = native.glob(["**/*.mlir", "**/*.test"], exclude = ["**/Inputs/**"], allow_empty = True)
     inputs = native.glob(["**/Inputs/**"], allow_empty = True)
     for src in srcs:
-        native.sh_test(
+        _lit_test(
             name = src + ".lit",
-            srcs = ["//test:run_lit.sh"],
             args = ["$(rootpath {})".format(src)],
             data = [src, "//test:lit_support"] + inputs + data,
             size = size,

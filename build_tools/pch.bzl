@@ -1,6 +1,7 @@
 """Precompiles MLIR's headers, which are most of the time that a source file takes."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
+load("@rules_cc//cc:defs.bzl", "CcInfo")
 load(":compile_command.bzl", "compile_command")
 
 def _precompiled_header_impl(ctx):
@@ -31,7 +32,6 @@ precompiled_header = rule(
     attrs = {
         "header": attr.label(allow_single_file = True),
         "library": attr.label(providers = [CcInfo], doc = "Holds `header` and what it includes."),
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
     },
     fragments = ["cpp"],
     toolchains = use_cpp_toolchain(),

@@ -1,5 +1,7 @@
 """Lays out what `./run install` installs."""
 
+load("@rules_cc//cc:defs.bzl", "CcInfo")
+
 def _header_entries(library):
     """Finds the headers by the `tenon/...` path that they are included by."""
     entries = {}
@@ -15,7 +17,7 @@ def _prefix_archive_impl(ctx):
     for target, folder in ctx.attr.files.items():
         for file in target.files.to_list():
             # A `td_library` also lists MLIR's files.
-            if file.owner.workspace_name == ctx.label.workspace_name:
+            if file.owner.repo_name == ctx.label.repo_name:
                 entries[folder + "/" + file.basename] = file
     for file in ctx.files.manual:
         entries["share/doc/tenon/" + file.short_path] = file

@@ -3,6 +3,8 @@
 load(":labels.bzl", "LLVM_LIBRARIES", "MLIR_LIBRARIES", "MLIR_TD_LIBRARIES", "MLIR_TOOLS", "MLIR_TOOL_LIBRARIES")
 
 _ROOT_BUILD = """
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 package(default_visibility = ["//visibility:public"])
 
 cc_library(

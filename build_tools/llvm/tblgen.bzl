@@ -1,5 +1,7 @@
 """The part of upstream's `@llvm-project//mlir:tblgen.bzl` that Tenon and its users call."""
 
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 def _td_library_impl(ctx):
     files = depset(ctx.files.srcs, transitive = [dep.files for dep in ctx.attr.deps])
     return [DefaultInfo(files = files)]
@@ -63,4 +65,4 @@ def gentbl_filegroup(name, tblgen, td_file, tbl_outs, deps = [], **kwargs):
 def gentbl_cc_library(name, tblgen, td_file, tbl_outs, deps = [], **kwargs):
     """As `gentbl_filegroup`, with the outputs as the textual headers of a C++ library."""
     gentbl_filegroup(name + "_filegroup", tblgen, td_file, tbl_outs, deps)
-    native.cc_library(name = name, textual_hdrs = tbl_outs.keys(), **kwargs)
+    cc_library(name = name, textual_hdrs = tbl_outs.keys(), **kwargs)
