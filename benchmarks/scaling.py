@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks import harness_driver
+from benchmarks import harness_driver, weights
 from benchmarks.network.cases import parse
 from benchmarks.network.linalg import Function, Tensor, typed
 from benchmarks.process import Failure, Progress, measure
@@ -110,6 +110,9 @@ def run(prefix: Path, folder: Path, results: Results) -> None:
         "Seconds to compile 20 `scf.if` on tensors, and 200": partial(gauge.compile_times, branch_chain, 200),
         "MB to run 10 matmuls, and 100": gauge.memory,
         "Page faults of 4 BERT layers in the first call, and in the third": gauge.faults,
+        "MB of weights in a `.safetensors` file, and MB to compile, emit and run them": partial(
+            weights.memory, prefix, folder
+        ),
     }
     progress = Progress("scaling", len(measures))
     for title, take in measures.items():

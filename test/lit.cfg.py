@@ -51,4 +51,5 @@ config.substitutions += [
     ("%{case}", f"{script('case.py')} {stock_opt}"),
     ("%{contract}", script("contract.py")),
     ("%{execute}", script("execute.py")),
+    ("%{write-weights}", script("write_weights.py")),
 ]

@@ -42,6 +42,14 @@ struct Options {
       "entry-point", cl::value_desc("name"), cl::init("__transform_main"),
       cl::cat(compiling),
       cl::desc("The script's sequence to apply (default: __transform_main)")};
+  cl::list<std::string> weights{
+      "weights", cl::value_desc("file"), cl::cat(compiling),
+      cl::desc("Bind the model's weights from a .safetensors file; may be "
+               "repeated")};
+  cl::list<std::string> weightNames{
+      "weight-name", cl::value_desc("from=to"), cl::cat(compiling),
+      cl::desc("The tensor for a weight or an argument, as in arg1=fc.weight; "
+               "may be repeated")};
   cl::opt<bool> remarks{"remarks", cl::cat(compiling),
                         cl::desc("Say why each refused rewrite was refused")};
   cl::opt<std::string> function{"function", cl::value_desc("name"),
@@ -128,6 +136,7 @@ Expected<Job> Options::getJob() const {
     return makeError("--script can be given only once");
   const std::pair<const cl::Option *, const cl::Option *> needs[] = {
       {&entryPoint, &script},
+      {std::addressof(weightNames), std::addressof(weights)},
       {&relativeTolerance, &check},
       {&absoluteTolerance, &check}};
   for (auto [option, needed] : needs)
@@ -142,6 +151,13 @@ Expected<Job> Options::getJob() const {
   job.targetTriple = targetTriple;
   job.targetCpu = targetCpu;
   job.steps = getSteps();
+  job.weights.files.assign(weights.begin(), weights.end());
+  for (StringRef entry : weightNames) {
+    auto [from, to] = entry.split('=');
+    if (from.empty() || !entry.contains('='))
+      return makeError("--weight-name takes FROM=TO, not '{0}'", entry);
+    job.weights.names[from] = to;
+  }
   job.inputs.assign(inputs.begin(), inputs.end());
   job.outputs.assign(outputs.begin(), outputs.end());
   job.emitted.assign(emitted.begin(), emitted.end());

@@ -98,6 +98,7 @@ LLVM_LIBRARIES = [
     "Core",
     "IPO",
     "MC",
+    "Object",
     "OrcJIT",
     "Support",
     "Target",

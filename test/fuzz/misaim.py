@@ -24,6 +24,7 @@ REQUIRED = {
     "layout": "[0, 2, 0]",
     "callee": "@callee",
     "file": PATTERNS,
+    "files": '["absent.safetensors"]',
     "constraint": '"TenonIsContraction"',
 }
 # These only prepare bufferization and lowering, which the random programs get from stock passes.
@@ -51,6 +52,8 @@ NOT_FUZZED = {
     "lower_softmax",
     "lower_tosa",
     "use_storage_types",
+    # It gives a program its meaning, so there is no result to keep. Its reader has a libFuzzer target.
+    "bind_weights",
     # Only a tuned kernel has several passes over a tile, so pipeline.py tries these.
     "prefetch_tile",
     "prefetch_copies",

@@ -5,6 +5,7 @@
 #include "tenon/tools/arrays/File.h"
 #include "tenon/tools/run/Activity.h"
 #include "tenon/tools/run/CHeader.h"
+#include "tenon/tools/run/LargeConstants.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
@@ -59,8 +60,8 @@ static Error exportCInterfaces(Module &module, ArrayRef<Prototype> functions) {
   return Error::success();
 }
 
-static Error linkSharedLibrary(StringRef code, StringRef path,
-                               ArrayRef<std::string> libraries,
+static Error linkSharedLibrary(function_ref<Error(StringRef)> writeObject,
+                               StringRef path, ArrayRef<std::string> libraries,
                                bool mustResolveAll) {
   std::string compiler = sys::Process::GetEnv("CC").value_or("cc");
   ErrorOr<std::string> program = sys::findProgramByName(compiler);
@@ -74,7 +75,7 @@ static Error linkSharedLibrary(StringRef code, StringRef path,
           sys::fs::createTemporaryFile("tenon", "o", object))
     return makeError("cannot make a temporary file: {0}", error.message());
   FileRemover removeObject(object);
-  if (Error error = writeFile(object, [&](raw_ostream &os) { os << code; }))
+  if (Error error = writeObject(object))
     return error;
   sys::fs::createUniquePath(path + ".%%%%%%", linked, /*MakeAbsolute=*/false);
   if (std::error_code error = sys::fs::make_absolute(linked))
@@ -99,28 +100,61 @@ static Error linkSharedLibrary(StringRef code, StringRef path,
   return Error::success();
 }
 
+/// Writes assembly or an object, and replaces `path` only once all is written.
+static Error generateCode(Module &module, TargetMachine &machine,
+                          const LargeConstants &constants, CodeGenFileType kind,
+                          StringRef path) {
+  Expected<sys::fs::TempFile> file =
+      sys::fs::TempFile::create(path + ".%%%%%%");
+  if (!file)
+    return withPlace("cannot write", createFileError(path, file.takeError()));
+  bool isObject = kind == CodeGenFileType::ObjectFile;
+  isObject ? constants.reserve(module) : constants.define(module);
+  // A linker holds a whole section in memory.
+  machine.Options.DataSections = !constants.getBytes().empty();
+  raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
+  {
+    legacy::PassManager passes;
+    if (machine.addPassesToEmitFile(passes, stream, nullptr, kind))
+      return joinErrors(makeError("the target cannot produce '{0}'", path),
+                        file->discard());
+    passes.run(module);
+  }
+  stream.flush();
+  Error error = isObject && !stream.has_error()
+                    ? constants.fill(module, file->TmpName, stream)
+                    : Error::success();
+  stream.flush();
+  error = joinErrors(std::move(error), errorCodeToError(stream.error()));
+  stream.clear_error();
+  error =
+      error ? joinErrors(std::move(error), file->discard()) : file->keep(path);
+  return withPlace("cannot write: '" + path + "'", std::move(error));
+}
+
 /// Leaves `module` fit for nothing else.
 static Error writeCode(const Emission &emission, const Artifact &artifact,
-                       Module &module, TargetMachine &machine) {
+                       Module &module, TargetMachine &machine,
+                       const LargeConstants &constants) {
+  if (artifact.kind == Artifact::LLVMIR) {
+    constants.define(module);
+    return writeFile(artifact.path, [&](raw_ostream &os) { os << module; });
+  }
   bool usesExternals = any_of(emission.externals, [&](StringRef name) {
     return module.getNamedValue(name) ||
            module.getNamedValue((cInterfacePrefix + name).str());
   });
-  SmallString<0> code;
-  {
-    raw_svector_ostream stream(code);
-    legacy::PassManager passes;
-    if (machine.addPassesToEmitFile(passes, stream, nullptr,
-                                    artifact.kind == Artifact::Assembly
-                                        ? CodeGenFileType::AssemblyFile
-                                        : CodeGenFileType::ObjectFile))
-      return makeError("the target cannot produce '{0}'", artifact.path);
-    passes.run(module);
-  }
+  auto generate = [&](StringRef path) {
+    return generateCode(module, machine, constants,
+                        artifact.kind == Artifact::Assembly
+                            ? CodeGenFileType::AssemblyFile
+                            : CodeGenFileType::ObjectFile,
+                        path);
+  };
   if (artifact.kind == Artifact::SharedLibrary)
-    return linkSharedLibrary(code, artifact.path, emission.libraries,
+    return linkSharedLibrary(generate, artifact.path, emission.libraries,
                              /*mustResolveAll=*/!usesExternals);
-  return writeFile(artifact.path, [&](raw_ostream &os) { os << code; });
+  return generate(artifact.path);
 }
 
 Error Emission::write(ArrayRef<Artifact> artifacts) const {
@@ -137,7 +171,9 @@ Error Emission::write(ArrayRef<Artifact> artifacts) const {
 
   LLVMContext context;
   std::unique_ptr<Module> module;
-  if (Error error = target.translate(lowered, context).moveInto(module))
+  LargeConstants constants;
+  if (Error error =
+          constants.translate(target, lowered, context).moveInto(module))
     return error;
   if (Error error = exportCInterfaces(*module, functions))
     return error;
@@ -152,10 +188,7 @@ Error Emission::write(ArrayRef<Artifact> artifacts) const {
     std::unique_ptr<Module> own = &artifact == &artifacts.back()
                                       ? std::exchange(module, nullptr)
                                       : CloneModule(*module);
-    if (Error error =
-            artifact.kind == Artifact::LLVMIR
-                ? writeFile(artifact.path, [&](raw_ostream &os) { os << *own; })
-                : writeCode(*this, artifact, *own, *machine))
+    if (Error error = writeCode(*this, artifact, *own, *machine, constants))
       return error;
     if (std::string path = artifact.getHeaderPath(); !path.empty())
       if (Error error = writeFile(path, [&](raw_ostream &os) { os << header; }))

@@ -5,6 +5,7 @@
 #include "tenon/tools/arrays/Error.h"
 #include "tenon/tools/reference/Reference.h"
 #include "tenon/tools/run/Activity.h"
+#include "tenon/tools/run/LargeConstants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FileSystem.h"
@@ -51,7 +52,8 @@ int Runtime::getNumThreads() const {
       DynamicLibrary::SearchForAddressOfSymbol("omp_get_max_threads"))();
 }
 
-static Error checkSymbolsAreDefined(const llvm::Module &module) {
+static Error checkSymbolsAreDefined(const llvm::Module &module,
+                                    const LargeConstants &constants) {
   // A library with this hook hands its symbols to the engine alone.
   if (DynamicLibrary::SearchForAddressOfSymbol(
           ExecutionEngine::kLibraryInitFnName))
@@ -60,6 +62,7 @@ static Error checkSymbolsAreDefined(const llvm::Module &module) {
     if (value.isDeclaration() && !value.use_empty() &&
         !value.hasExternalWeakLinkage() &&
         !value.getName().starts_with("llvm.") &&
+        !constants.getBytes().contains(value.getName()) &&
         !DynamicLibrary::SearchForAddressOfSymbol(value.getName().str()))
       return makeError("the model uses '{0}', which nothing defines; name its "
                        "library with --shared-libs",
@@ -80,9 +83,11 @@ Expected<CompiledFunction> CompiledFunction::compile(ModuleOp lowered,
       target.createMachine(/*forJit=*/true);
   auto optimize = makeOptimizingTransformer(3, 0, machine.get());
   std::string failure;
+  LargeConstants constants;
   auto build = [&](Operation *, llvm::LLVMContext &context) {
     std::unique_ptr<llvm::Module> module;
-    Error error = target.translate(lowered, context).moveInto(module);
+    Error error =
+        constants.translate(target, lowered, context).moveInto(module);
     failure = toString(std::move(error));
     return module;
   };
@@ -95,7 +100,7 @@ Expected<CompiledFunction> CompiledFunction::compile(ModuleOp lowered,
       distrustPromises(*module);
     else if (Error error = optimize(module))
       return error;
-    return checkSymbolsAreDefined(*module);
+    return checkSymbolsAreDefined(*module, constants);
   };
   // The engine aborts if its transformer fails.
   auto transformOrRecord = [&](llvm::Module *module) {
@@ -116,6 +121,13 @@ Expected<CompiledFunction> CompiledFunction::compile(ModuleOp lowered,
   }
   if (!engine)
     return engine.takeError();
+  (*engine)->registerSymbols([&](llvm::orc::MangleAndInterner mangle) {
+    llvm::orc::SymbolMap symbols;
+    for (const auto &[name, bytes] : constants.getBytes())
+      symbols[mangle(name)] = {llvm::orc::ExecutorAddr::fromPtr(bytes.data()),
+                               llvm::JITSymbolFlags::Exported};
+    return symbols;
+  });
   auto entry = (*engine)->lookupPacked(prototype.name);
   if (!entry)
     return entry.takeError();

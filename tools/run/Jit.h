@@ -26,6 +26,8 @@ struct Runtime {
 struct CompiledFunction {
   enum Effort { Optimized, Reference };
 
+  /// The code reads large weights in place, so the MLIR context must outlive
+  /// it.
   static llvm::Expected<CompiledFunction>
   compile(mlir::ModuleOp lowered, const Prototype &prototype,
           const Target &target, const Runtime &runtime, Effort effort);

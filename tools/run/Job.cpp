@@ -113,6 +113,7 @@ private:
 
   Error checkPaths() {
     SmallVector<std::string> read = {job.model}, written;
+    llvm::append_range(read, job.weights.files);
     for (const Job::Step &step : job.steps)
       read.push_back(step.script.value_or(""));
     for (const std::string &library : job.sharedLibraries) {
@@ -149,6 +150,9 @@ private:
   Error load() {
     if (Error error = compiler.loadModel(job.model).moveInto(model))
       return error;
+    if (!job.weights.files.empty())
+      if (Error error = bindWeights(*model, job.weights))
+        return error;
     if (Error error = findFunctions(*model, job.function).moveInto(functions))
       return error;
     for (FunctionOpInterface function : functions) {

@@ -4,6 +4,7 @@
 #define TENON_TOOLS_RUN_JOB_H
 
 #include "tenon/tools/run/Report.h"
+#include "tenon/transform_ops/layout/weights/BindWeights.h"
 
 namespace tenon::tools {
 
@@ -20,6 +21,7 @@ struct Job {
 
   std::string model, function, targetTriple, targetCpu;
   std::vector<Step> steps;
+  BindWeights::Options weights;
   std::vector<std::string> inputs, outputs, emitted, sharedLibraries;
   uint64_t seed;
   unsigned threads;

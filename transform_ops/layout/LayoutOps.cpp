@@ -10,6 +10,7 @@
 #include "tenon/transform_ops/layout/Prefetch.h"
 #include "tenon/transform_ops/layout/PrefetchCopies.h"
 #include "tenon/transform_ops/layout/PrefetchTile.h"
+#include "tenon/transform_ops/layout/weights/BindWeights.h"
 
 #define GET_OP_CLASSES
 #include "tenon/transform_ops/layout/LayoutOps.h.inc"

@@ -196,6 +196,63 @@ defm FoldConstantLayout : Tenon_Rewrite<"fold_constant_layout", "fold",
       "The bytes that padding may add to a constant. 256 MiB by default.">:$max_growth),
   produced = [Tenon_Handle<"constant", "The new constant.">]>;
 
+defm BindWeights : Tenon_Rewrite<"bind_weights", "bind weights",
+    "Makes constants of the weights in .safetensors files", [{
+    A weight that is a constant can be packed at compile time. The target is
+    one of these, and its name picks a tensor from `files`:
+
+    | Target | Its name | Afterwards |
+    |---|---|---|
+    | A public function | For each argument: the attribute `tenon.weight`, an exporter's attribute such as `onnx.name`, or a name location | It has constants in place of those arguments. |
+    | An op with a `dense_resource` that has no data | The resource's | It has the data. |
+    | An `ml_program.global` that is `#ml_program.extern` | Its symbol | It has an initial value. If nothing can write it, its loads are constants. |
+    | A constant `memref.global` with no value | Its symbol | It has the data. |
+
+    Names that differ only in punctuation match, as do those with an exporter's
+    prefix: `p_fc_weight` and `params['fc']['weight']` both find `fc.weight`.
+    `names` gives any other, and names an argument by its position:
+    `{arg1 = "fc.weight"}`. An argument whose name is in no file is an input,
+    unless it has `tenon.weight`, or its name starts or ends as a tensor's does.
+    An empty name in `names` keeps any argument as an input.
+
+    ```sh
+    printf '\x3a\0\0\0\0\0\0\0{"fc.w":{"dtype":"I8","shape":[2],"data_offsets":[0,2]}}  \x05\x07' > fc.safetensors
+    ```
+
+    ```mlir before
+    func.func @f(%x: tensor<2xi8>, %w: tensor<2xi8> {tenon.weight = "fc.w"}) -> tensor<2xi8> {
+      %y = arith.muli %x, %w : tensor<2xi8>
+      return %y : tensor<2xi8>
+    }
+    ```
+
+    ```mlir script
+    transform.tenon.bind_weights %root {within, files = ["fc.safetensors"]} : !any
+    ```
+
+    ```mlir after
+    func.func @f(%x: tensor<2xi8>) -> tensor<2xi8> {
+      %w = arith.constant dense<[5, 7]> : tensor<2xi8>
+      %y = arith.muli %x, %w : tensor<2xi8>
+      return %y : tensor<2xi8>
+    }
+    ```
+
+    A weight of over 256 bytes becomes a resource, which all its uses share.
+    Nothing is converted, but a signless integer takes either sign.
+
+    It refuses a file that is cut off or damaged, a name that is missing or
+    could mean two tensors, and a tensor of another shape or element type. It
+    also refuses an argument that is a buffer, and a function that has a caller.
+  }],
+  erasesTarget = false,
+  options = (ins
+      Tenon_Option<StrArrayAttr,
+          "The files. A relative path starts at the script's folder.">:$files,
+      Tenon_Option<DictionaryAttr,
+          "For names in the model, their tensors' names in the files.">:$names),
+  produced = [Tenon_Handle<"constants", "The ops that now hold the data.">]>;
+
 defm Prefetch : Tenon_Rewrite<"prefetch", "prefetch",
     "Makes a loop prefetch what a later iteration of an outer loop will read", [{
     The target is an `scf.for` or an `affine.for` on buffers; `within` takes the

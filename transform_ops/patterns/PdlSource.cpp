@@ -1,9 +1,9 @@
 #include "tenon/transform_ops/patterns/PdlSource.h"
 
 #include "tenon/transform_ops/patterns/PdlFile.h"
+#include "tenon/transform_ops/utils/ScriptPaths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace mlir;
 namespace fs = llvm::sys::fs;
@@ -11,19 +11,6 @@ namespace fs = llvm::sys::fs;
 MLIR_DEFINE_EXPLICIT_TYPE_ID(tenon::PdlCache)
 
 namespace tenon {
-
-/// An absolute path, which no program can take for a flag.
-static std::string resolveBesideScript(Operation *scriptOp, StringRef name) {
-  SmallString<128> folder;
-  if (auto place = scriptOp->getLoc()->findInstanceOf<FileLineColLoc>())
-    folder = llvm::sys::path::parent_path(place.getFilename());
-  // This fails only without a working directory, and then so does the read.
-  [[maybe_unused]] std::error_code ignored = fs::make_absolute(folder);
-  SmallString<128> path = name;
-  llvm::sys::path::make_absolute(folder, path);
-  llvm::sys::path::remove_dots(path);
-  return path.str().str();
-}
 
 /// Calls `make` without the lock. Verifiers and passes wait for the context's
 /// threads, which may be waiting for the lock. So two threads may both make an

@@ -26,8 +26,8 @@ WHOLE_FILE = re.compile(
 SKIPPING = re.compile(r", (skip|warn)_refused|(skip|warn)_refused(, )?")
 
 
-def opt(*arguments, text=""):
-    done = subprocess.run(["tenon-opt", *arguments], input=text, capture_output=True, text=True)
+def opt(*arguments, text="", folder=None):
+    done = subprocess.run(["tenon-opt", *arguments], input=text, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"tenon-opt {' '.join(map(str, arguments))} failed:\n{done.stderr}")
     return done.stdout
@@ -46,13 +46,15 @@ def with_twin(applier):
     return f"{twin}\n{applier[0]}"
 
 
-def read_examples(description):
-    """Yields a module for each example, with its payload and its script."""
+def read_examples(description, folder):
+    """Yields a module for each example, with its payload and its script. Their files go in `folder`."""
     blocks = examples.read_blocks(description)
     latest = {}
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         latest[block.role] = block.text
         body = block.text
+        if block.role == "sh":
+            subprocess.run(["bash", "-ec", body], cwd=folder, check=True)
         if whole := WHOLE_FILE.match(body):
             latest["mlir before"], body = whole.groups()
         elif block.role != "mlir script":
@@ -78,7 +80,7 @@ def save(release):
     folder = HERE / release
     folder.mkdir()
     for family in FAMILIES:
-        modules = [module for file in sorted(family.rglob("*.td")) for module in read_examples(file)]
+        modules = [module for file in sorted(family.rglob("*.td")) for module in read_examples(file, folder)]
         text = opt(text="module {\n" + "\n".join(modules) + "}").rstrip() + "\n"
         (folder / f"{family.name}.mlir").write_text(text)
         opt("--emit-bytecode", "-o", folder / f"{family.name}.mlirbc", text=text)
@@ -88,7 +90,7 @@ def check():
     saved = sorted(HERE.glob("*/*.mlir"))
     for text in saved:
         result = opt(text, RUN)
-        if result != opt(text.with_suffix(".mlirbc"), RUN):
+        if result != opt(text.with_suffix(".mlirbc"), RUN, folder=text.parent):
             sys.exit(f"{text}: the bytecode does something else")
         if result == opt(text) and text.stem != "inspect":
             sys.exit(f"{text}: the script no longer changes its payload")
