@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import harness_driver, pages, plot, report, rewrites, scaling
+from benchmarks import calls, harness_driver, pages, plot, report, rewrites, scaling
 from benchmarks.kernels import KernelBenchmark
 from benchmarks.models import KINDS, positive
 from benchmarks.network import cases, race
@@ -20,7 +20,7 @@ from benchmarks.workloads import CONTENDERS, SIZES, Workload, parse_shape, suite
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "dist/bench"
-STEPS = ("networks", "compile", "time", "scaling", "rewrites")
+STEPS = ("networks", "compile", "time", "scaling", "calls", "rewrites")
 
 
 def shape(text: str) -> Workload:
@@ -118,6 +118,8 @@ def measure(options: argparse.Namespace, folder: Path) -> Results:
         kernels.time(harness_driver.build(), options.threads, seconds, results)
     if "scaling" in options.steps:
         scaling.run(options.prefix, folder, results)
+    if "calls" in options.steps:
+        calls.run(options.prefix, results)
     if "rewrites" in options.steps:
         sizes, patience = ([1000], 2) if options.quick else ([1000, 10000], 5)
         rewrites.run(sizes, options.prefix, folder, patience, results)

@@ -108,6 +108,11 @@ def scaling_table(results: Results) -> str:
     return table(["Measure", "First", "Second", "Ratio"], rows)
 
 
+def call_table(results: Results) -> str:
+    rows = [[title, f"{cost:.1f}"] for title, cost in results.get("calls", {}).items()]
+    return table(["Arguments", "µs for a call"], rows)
+
+
 def setup(results: Results) -> str:
     timings = [(name, timing) for race in results["races"] for name, timing in race["timings"].items()]
     if not timings:
@@ -137,6 +142,7 @@ def sections(results: Results) -> dict[str, str]:
         "variants": variant_table(races),
         "compiling": compile_table(results),
         "scaling": scaling_table(results),
+        "calls": call_table(results),
         "rewrites": rewrite_table(results),
     }
     return {name: text for name, text in regions.items() if text}

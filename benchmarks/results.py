@@ -1,7 +1,7 @@
 """What a run measured, as its JSON holds it."""
 
 import statistics
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from benchmarks.workloads import PEERS
 
@@ -76,6 +76,8 @@ class Results(TypedDict):
     rewrites: list[Rewrite]
     networks: list[NetworkResult]
     scaling: list[Growth]
+    calls: NotRequired[dict[str, float]]
+    """Microseconds for a call from Python."""
     failures: list[str]
 
 

@@ -100,7 +100,7 @@ find_bazel() {
 }
 
 set_up_build() {
-  local packages=(bazel-rules-cc bazel-skylib g++ python3)
+  local packages=(bazel-rules-cc bazel-skylib g++ python3 python3-dev)
   [[ -n ${TENON_LLVM_PREFIX:-} ]] ||
     packages+=(libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 libomp-22-dev)
   need_debian_packages "${packages[@]}"

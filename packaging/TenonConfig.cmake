@@ -2,6 +2,7 @@
 #
 #   Tenon::Tenon         the C++ API, with MLIR's headers and shared libraries
 #   Tenon::CAPI          the C API, with MLIR's own
+#   Tenon::Runtime       the C API that calls compiled models, with no MLIR
 #   Tenon::tenon-opt, Tenon::tenon-run
 #   Tenon_STRATEGY_DIR   the shipped strategies
 #   tenon_tablegen()     generates op definitions
@@ -50,6 +51,12 @@ target_include_directories(Tenon::CAPI INTERFACE "${Tenon_PREFIX}/include" ${MLI
 target_link_libraries(Tenon::CAPI INTERFACE
   $<TARGET_FILE:MLIRCAPIRegisterEverything> $<TARGET_FILE:MLIRCAPIIR>
   "${Tenon_PREFIX}/lib/libTenon.so" MLIR LLVM stdc++ m)
+
+add_library(Tenon::Runtime SHARED IMPORTED)
+set_target_properties(Tenon::Runtime PROPERTIES
+  IMPORTED_LOCATION "${Tenon_PREFIX}/lib/libTenonRuntime.so"
+  IMPORTED_SONAME libTenonRuntime.so
+  INTERFACE_INCLUDE_DIRECTORIES "${Tenon_PREFIX}/include")
 
 foreach(tool tenon-opt tenon-run)
   add_executable(Tenon::${tool} IMPORTED)

@@ -37,4 +37,6 @@ done < <(grep '^tenon/' "$public")
 # The manual links to these by their places in the source tree.
 cd ../prefix
 ln -s ../../tenon/strategies ../../../include/tenon/interfaces share/doc/tenon
+# The Python package runs the tools.
+ln -s ../../../../bin lib/python3/dist-packages/tenon
 tar --create --file "$out" --sort=name --mtime=2000-01-01 --owner=0 --group=0 -- *

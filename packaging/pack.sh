@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# pack.sh PREFIX.tar DIR: makes the tarball and the .deb in DIR, and prints their paths.
+# pack.sh PREFIX.tar DIR: makes the tarball, the .deb and the wheel in DIR, and prints their paths.
 set -euo pipefail
 umask 022
 
+here=$(realpath "$(dirname "$0")")
 archive=$(realpath "$1")
 mkdir -p "$2"
 destination=$(realpath "$2")
@@ -30,13 +31,15 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk deb/usr | cut -f1)
 Depends: libmlir-22-dev (>= 1:22.1), libomp-22-dev, libstdc++6, libc6
-Recommends: mlir-22-tools, llvm-22-dev, clang-22
+Recommends: mlir-22-tools, llvm-22-dev, clang-22, python3-numpy
 Description: rewrites for MLIR's Transform dialect
  Tenon's tools, its plugin for mlir-opt, the headers and CMake package of its
- library, and its strategies.
+ library, its strategies, and its Python package.
 CONTROL
 cp deb/usr/share/doc/tenon/{LICENSE,copyright}
 dpkg-deb --build --root-owner-group -Zgzip deb "$deb" >/dev/null
 
-mv "$name.tar.gz" "$deb" "$destination"
-printf '%s\n' "$destination/$name.tar.gz" "$destination/$deb"
+wheel=$(python3 "$here/make_wheel.py" deb/usr "$version")
+
+mv "$name.tar.gz" "$deb" "$wheel" "$destination"
+printf '%s\n' "$destination/$name.tar.gz" "$destination/$deb" "$destination/$wheel"

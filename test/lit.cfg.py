@@ -27,6 +27,9 @@ if lit_config.params.get("sanitized"):
     # 1 would pass for a refusal.
     config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:detect_container_overflow=0:abort_on_error=1"
     config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
+if torch := os.environ.get("TENON_TORCH_PYTHON"):
+    config.available_features.add("torch")
+    config.substitutions.append(("%{torch-python}", shlex.quote(torch)))
 
 
 def command(*words: object) -> str:
@@ -47,6 +50,7 @@ config.substitutions += [
     ("%{built}", command(built)),
     ("%{llvm}", command(llvm)),
     ("%{python}", command(sys.executable)),
+    ("%{with-package}", command("env", f"PYTHONPATH={built}/python") + " TENON_CACHE_DIR=%t/cache"),
     ("%{stock-opt}", stock_opt),
     ("%{case}", f"{script('case.py')} {stock_opt}"),
     ("%{contract}", script("contract.py")),

@@ -57,8 +57,8 @@ struct Options {
                                 cl::desc("The function to run or emit")};
   cl::list<std::string> emitted{
       "emit", cl::value_desc("file"), cl::cat(compiling),
-      cl::desc("Write a .so or .o with its .h, or a .s, .ll or .mlir; may be "
-               "repeated")};
+      cl::desc("Write a .so or .o with its .h, or a .s, .ll, .mlir or .tenon; "
+               "may be repeated")};
   cl::opt<std::string> targetTriple{
       "target-triple", cl::value_desc("triple"), cl::cat(compiling),
       cl::desc("The system to compile for (default: this one)")};

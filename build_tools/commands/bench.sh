@@ -3,7 +3,7 @@
 
 bench() { PYTHONPATH=$root python3 -P -m benchmarks "$@"; }
 
-need_debian_packages python3 time
+need_debian_packages python3 python3-numpy time
 if [[ " $* " =~ \ (-h|--help|--publish)[\ =] ]]; then
   bench "$@"
   exit

@@ -3,7 +3,7 @@
 
 set_up_build
 need_debian_packages clang-format-22 clang-tidy-22 git libclang-22-dev shellcheck
-need_conda_packages lint-env buildifier mypy ruff
+need_conda_packages lint-env buildifier mypy numpy ruff
 PATH=$cache/lint-env/bin:$PATH
 cd "$root" || exit
 
@@ -31,6 +31,6 @@ on_files "${c_files[@]}" -- clang-format-22 --dry-run --Werror || failed+=(clang
 on_files "${bazel_files[@]}" -- buildifier --mode=check --lint=warn || failed+=(buildifier)
 on_files '*.sh' run .ci/run -- shellcheck --external-sources || failed+=(shellcheck)
 ruff format --quiet --diff && ruff check --quiet || failed+=(ruff)
-on_files '*.py' ':!test/' -- mypy || failed+=(mypy)
+on_files '*.py' '*.pyi' ':!test/' -- mypy || failed+=(mypy)
 run_bazel build --config=tidy --keep_going //... || failed+=(clang-tidy)
 ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"

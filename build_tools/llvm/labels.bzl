@@ -95,8 +95,10 @@ MLIR_TOOLS = [
 LLVM_LIBRARIES = [
     "AllTargetsCodeGens",
     "Analysis",
+    "AsmParser",
     "Core",
     "IPO",
+    "Linker",
     "MC",
     "Object",
     "OrcJIT",

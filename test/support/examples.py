@@ -11,6 +11,7 @@ The words after a block's opening fence say how it is checked:
     text error      in place of `after`: the script fails, and prints these lines among others
     mlir            must parse
     sh              must succeed
+    python          must succeed, after the page's earlier ones; needs --python, and is skipped without
     console         each `$ command` prints the lines below it; `$ echo $?` shows that one failed
     LANG file=NAME  is saved as NAME, for the commands that follow
     LANG from=PATH  is an excerpt of that file of the repository
@@ -87,6 +88,7 @@ class Page:
     def __init__(self, folder: Path, prefix: Path) -> None:
         self.folder = folder
         self.payload: str | None = None
+        self.program = ""
         self.environment = os.environ | {"PREFIX": str(prefix)}
         for name in ("benchmarks", "docs", "examples", "strategies"):
             (folder / name).symlink_to(ROOT / name)
@@ -159,6 +161,8 @@ class Page:
             self.normalize(block.text)
         elif block.role == "sh":
             self.check_commands(block.text)
+        elif block.role == "python":
+            self.program += "\n" * (block.line - self.program.count("\n")) + block.text
         elif block.role == "console":
             self.check_session(block.text)
         elif key == "file":
@@ -170,7 +174,7 @@ class Page:
             raise Broken(f"nothing checks a '{block.role}' block here; see examples.py --help")
 
 
-def check_page(path: Path, prefix: Path) -> tuple[int, list[str]]:
+def check_page(path: Path, prefix: Path, python: bool) -> tuple[int, list[str]]:
     """Returns the number of blocks, and a message for each broken one."""
     blocks, failures = read_blocks(path), []
     with tempfile.TemporaryDirectory() as folder:
@@ -184,6 +188,8 @@ def check_page(path: Path, prefix: Path) -> tuple[int, list[str]]:
                 page.check(block, queue.pop(0) if has_outcome else None)
             except (Broken, OSError) as error:
                 failures.append(f"{path}:{block.line}: error: {error}")
+        if python and page.program and (done := page.run(sys.executable, text=page.program)).returncode:
+            failures.append(f"{path}: error: its Python failed:\n{done.stdout}")
     return len(blocks), failures
 
 
@@ -201,6 +207,7 @@ def install(built: Path, prefix: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--built", type=Path, required=True, help="the folder of libTenon.so and tools/")
+    parser.add_argument("--python", action="store_true", help="this interpreter can import tenon")
     parser.add_argument("paths", type=Path, nargs="+")
     args = parser.parse_args()
     pages = [
@@ -212,7 +219,7 @@ def main() -> None:
     os.environ["PATH"] = f"{args.built.absolute() / 'tools'}:{os.environ['PATH']}:{llvm / 'bin'}"
     with tempfile.TemporaryDirectory() as prefix:
         install(args.built, Path(prefix))
-        results = [check_page(page, Path(prefix)) for page in pages]
+        results = [check_page(page, Path(prefix), args.python) for page in pages]
     failures = [failure for _, found in results for failure in found]
     total = sum(count for count, _ in results)
     print(*failures, f"{total} blocks, {len(failures)} broken", sep="\n")

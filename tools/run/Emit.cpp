@@ -5,7 +5,9 @@
 #include "tenon/tools/arrays/File.h"
 #include "tenon/tools/run/Activity.h"
 #include "tenon/tools/run/CHeader.h"
+#include "tenon/tools/run/HostThreads.h"
 #include "tenon/tools/run/LargeConstants.h"
+#include "tenon/tools/run/Loadable.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
@@ -17,17 +19,19 @@
 #include "llvm/Transforms/IPO/Internalize.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#include <csignal>
+
 using namespace llvm;
 
 namespace tenon::tools {
 
 Expected<Artifact> Artifact::get(StringRef path) {
-  static constexpr StringLiteral extensions[] = {".mlir", ".ll", ".s", ".o",
-                                                 ".so"};
+  static constexpr StringLiteral extensions[] = {".mlir", ".ll", ".s",
+                                                 ".o",    ".so", ".tenon"};
   auto *extension = find(extensions, sys::path::extension(path));
   if (extension == std::end(extensions))
     return makeError("cannot tell what to emit as '{0}': end it in .so, .o, "
-                     ".s, .ll or .mlir",
+                     ".s, .ll, .mlir or .tenon",
                      path);
   return Artifact{Kind(extension - extensions), path.str()};
 }
@@ -93,6 +97,8 @@ static Error linkSharedLibrary(function_ref<Error(StringRef)> writeObject,
   command.push_back("-lm");
   if (mustResolveAll)
     command.push_back("-Wl,-z,defs");
+  // A parent that ignores SIGCHLD hands that down, and then no wait succeeds.
+  std::signal(SIGCHLD, SIG_DFL);
   if (sys::ExecuteAndWait(*program, command) != 0)
     return makeError("'{0}' failed to link '{1}'", compiler, path);
   if (std::error_code error = sys::fs::rename(linked, path))
@@ -144,6 +150,13 @@ static Error writeCode(const Emission &emission, const Artifact &artifact,
     return module.getNamedValue(name) ||
            module.getNamedValue((cInterfacePrefix + name).str());
   });
+  if (artifact.kind != Artifact::Assembly && emission.target.isNative())
+    if (Error error = artifact.kind == Artifact::Loadable
+                          ? hookThreads(module)
+                          : useHostThreads(module))
+      return error;
+  if (artifact.isLinked())
+    askForCommonVersions(module);
   auto generate = [&](StringRef path) {
     return generateCode(module, machine, constants,
                         artifact.kind == Artifact::Assembly
@@ -151,34 +164,37 @@ static Error writeCode(const Emission &emission, const Artifact &artifact,
                             : CodeGenFileType::ObjectFile,
                         path);
   };
-  if (artifact.kind == Artifact::SharedLibrary)
+  if (artifact.isLinked())
     return linkSharedLibrary(generate, artifact.path, emission.libraries,
                              /*mustResolveAll=*/!usesExternals);
   return generate(artifact.path);
 }
 
-Error Emission::write(ArrayRef<Artifact> artifacts) const {
-  Activity activity("generating code");
-  for (const Prototype &function : functions)
-    if (Error error = function.checkLowered(lowered))
-      return error;
+/// Takes artifacts that are all loadable, or none.
+static Error writeAlike(const Emission &emission,
+                        ArrayRef<Artifact> artifacts) {
+  if (artifacts.empty())
+    return Error::success();
   std::string header;
   if (any_of(artifacts, [](const Artifact &artifact) {
         return !artifact.getHeaderPath().empty();
       }))
-    if (Error error = makeCHeader(functions).moveInto(header))
+    if (Error error = makeCHeader(emission.functions).moveInto(header))
       return error;
 
   LLVMContext context;
   std::unique_ptr<Module> module;
   LargeConstants constants;
   if (Error error =
-          constants.translate(target, lowered, context).moveInto(module))
+          constants.translate(emission.target, emission.lowered, context)
+              .moveInto(module))
     return error;
-  if (Error error = exportCInterfaces(*module, functions))
+  if (Error error = artifacts.front().kind == Artifact::Loadable
+                        ? describeFunctions(*module, emission.functions)
+                        : exportCInterfaces(*module, emission.functions))
     return error;
   std::unique_ptr<TargetMachine> machine =
-      target.createMachine(/*forJit=*/false);
+      emission.target.createMachine(/*forJit=*/false);
   if (Error error =
           mlir::makeOptimizingTransformer(3, 0, machine.get())(module.get()))
     return error;
@@ -188,13 +204,27 @@ Error Emission::write(ArrayRef<Artifact> artifacts) const {
     std::unique_ptr<Module> own = &artifact == &artifacts.back()
                                       ? std::exchange(module, nullptr)
                                       : CloneModule(*module);
-    if (Error error = writeCode(*this, artifact, *own, *machine, constants))
+    if (Error error = writeCode(emission, artifact, *own, *machine, constants))
       return error;
     if (std::string path = artifact.getHeaderPath(); !path.empty())
       if (Error error = writeFile(path, [&](raw_ostream &os) { os << header; }))
         return error;
   }
   return Error::success();
+}
+
+Error Emission::write(ArrayRef<Artifact> artifacts) const {
+  Activity activity("generating code");
+  for (const Prototype &function : functions)
+    if (Error error = function.checkLowered(lowered))
+      return error;
+  SmallVector<Artifact> loadable, others;
+  for (const Artifact &artifact : artifacts)
+    (artifact.kind == Artifact::Loadable ? loadable : others)
+        .push_back(artifact);
+  if (Error error = writeAlike(*this, others))
+    return error;
+  return writeAlike(*this, loadable);
 }
 
 } // namespace tenon::tools

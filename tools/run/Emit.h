@@ -10,13 +10,23 @@ namespace tenon::tools {
 
 /// A file that `--emit` asks for.
 struct Artifact {
-  enum Kind { TransformedIR, LLVMIR, Assembly, Object, SharedLibrary };
+  /// A `Loadable` is a shared library for `tenonLoadModel`.
+  enum Kind {
+    TransformedIR,
+    LLVMIR,
+    Assembly,
+    Object,
+    SharedLibrary,
+    Loadable
+  };
 
   /// The extension gives the kind.
   static llvm::Expected<Artifact> get(llvm::StringRef path);
 
   /// Empty for the kinds that get no C header.
   std::string getHeaderPath() const;
+
+  bool isLinked() const { return kind == SharedLibrary || kind == Loadable; }
 
   Kind kind;
   std::string path;

@@ -12,6 +12,7 @@
 #include "tenon/tools/run/Call.h"
 #include "tenon/tools/run/Compiler.h"
 #include "tenon/tools/run/Emit.h"
+#include "tenon/tools/run/Loadable.h"
 #include "tenon/tools/run/NarrowIntegers.h"
 #include "tenon/tools/run/Profile.h"
 #include "tenon/tools/run/Shapes.h"
@@ -104,7 +105,7 @@ private:
       return error;
     report.cpu = (runs ? target : emittedTarget).getProcessor().cpu;
     for (const Artifact &artifact : artifacts)
-      if (artifact.kind == Artifact::SharedLibrary && !emittedTarget.isNative())
+      if (artifact.isLinked() && !emittedTarget.isNative())
         return makeError(
             "cannot link '{0}' for another machine; emit an object",
             artifact.path);
@@ -157,6 +158,9 @@ private:
       return error;
     for (FunctionOpInterface function : functions) {
       function.setPublic();
+      for (const Artifact &artifact : artifacts)
+        if (artifact.kind == Artifact::Loadable)
+          protectTensorArguments(function);
       if (!job.emitted.empty())
         function->setAttr("llvm.emit_c_interface",
                           Builder(function).getUnitAttr());

@@ -1,0 +1,27 @@
+"""Compiles MLIR models with Tenon, and calls them on NumPy arrays and PyTorch tensors."""
+
+import os
+
+from ._compile import compile
+from ._model import Model, Port, load
+from ._native import Error, __version__
+from ._request import Options
+from ._scripts import apply, profile
+from ._tools import CompileWarning
+
+__all__ = [
+    "CompileWarning",
+    "Error",
+    "Model",
+    "Options",
+    "Port",
+    "__version__",
+    "apply",
+    "compile",
+    "load",
+    "profile",
+]
+
+# A model joins the OpenMP that the process has, or else loads LLVM's. Without this, a library that later
+# brings its own copy of that one would end the process.
+os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
