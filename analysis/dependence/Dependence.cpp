@@ -4,12 +4,25 @@
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tenon/analysis/memory/OverlapTest.h"
 #include "tenon/interfaces/CountedLoopOpInterface.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
 namespace tenon {
 
 using Execution = Scenario::Execution;
+
+static std::string describe(const Dependence::Distance &distance) {
+  auto [loop, least, greatest] = distance;
+  if (least && least == greatest)
+    return std::to_string(*least);
+  if (least && greatest)
+    return llvm::formatv("{0} to {1}", *least, *greatest);
+  if (least || greatest)
+    return llvm::formatv("{0} or {1}", least ? *least : *greatest,
+                         least ? "more" : "less");
+  return "any";
+}
 
 Refusal Dependence::refuse(const Twine &reason) const {
   auto verb = [](const Access &access) {
@@ -18,15 +31,28 @@ Refusal Dependence::refuse(const Twine &reason) const {
     return access.writes ? "write" : "read";
   };
   switch (cause) {
-  case Cause::SameElement:
-    return tenon::refuse(reason)
-        .note(source.op, Twine("this may ") + verb(source) + " an element")
-        .note(sink.op, Twine("which this may then ") + verb(sink));
+  case Cause::SameElement: {
+    std::string distance =
+        llvm::join(llvm::map_range(distances, describe), ", ");
+    Refusal refusal =
+        tenon::refuse(reason)
+            .note(source.op, Twine("this may ") + verb(source) + " an element")
+            .note(sink.op, Twine("which this may then ") + verb(sink));
+    if (carrier)
+      return std::move(refusal).note(
+          carrier,
+          "this loop carries the dependence, at distance (" + distance + ")");
+    if (distances.size() == 1)
+      refusal.notes.back().text +=
+          "; the target carries that, at distance " + distance;
+    return refusal;
+  }
   case Cause::Overlap:
     return tenon::refuse(reason + ", if two buffers overlap; "
                                   "'split_on_disjoint' tests that at run time")
         .note(source.op, Twine("this may ") + verb(source) + " one buffer")
-        .note(sink.op, Twine("this may ") + verb(sink) + " the other");
+        .note(sink.op, Twine("this may ") + verb(sink) + " the other")
+        .remedy("split_on_disjoint");
   case Cause::ExternalOrder:
     return tenon::refuse(reason)
         .note(source.op, "this may be observed, or may not return")
@@ -224,6 +250,36 @@ std::optional<Dependence> DependenceAnalysis::findAcross(Operation *loop,
   return found;
 }
 
+void DependenceAnalysis::measure(Dependence &found, ArrayRef<Operation *> loops,
+                                 Timing timing) {
+  if (found.cause != Dependence::Cause::SameElement ||
+      !llvm::all_of(loops, llvm::IsaPred<ForLoopOpInterface>))
+    return;
+  auto findDistances = [&](Scenario &scenario, Execution early,
+                           Execution late) {
+    timing(scenario, early, late);
+    for (Operation *loop : loops) {
+      Value index = loop->getRegion(0).getArgument(0);
+      LinearForm gap = scenario.at(late, index) - scenario.at(early, index);
+      std::optional<InductionRange> range = algebra.getRange(index);
+      auto findMost = [&](int64_t sign) -> std::optional<int64_t> {
+        std::optional<LinearForm::Number> most =
+            scenario.findGreatest(gap * sign);
+        if (!most || !range || !range->step)
+          return std::nullopt;
+        return LinearForm(
+                   llvm::ceilDiv(*most, LinearForm::Number(*range->step)) *
+                   sign)
+            .getConstant();
+      };
+      found.distances.push_back({loop, findMost(-1), findMost(1)});
+    }
+  };
+  ++pairBudget;
+  test({found.source, loops.front()}, {found.sink, loops.front()},
+       findDistances);
+}
+
 void addEarlierCases(Scenario &scenario, Execution a, Execution b,
                      ValueRange inductionVars,
                      SmallVectorImpl<ConstraintSystem> &cases) {
@@ -250,9 +306,13 @@ std::optional<Dependence> DependenceAnalysis::findCarried(Operation *loop) {
     addEarlierCases(scenario, source, sink, *inductionVars, cases);
     scenario.requireAny(std::move(cases));
   };
-  return findAcross(loop, [&](const Access &source, const Access &sink) {
-    return test({source, loop}, {sink, loop}, timing);
-  });
+  std::optional<Dependence> found =
+      findAcross(loop, [&](const Access &source, const Access &sink) {
+        return test({source, loop}, {sink, loop}, timing);
+      });
+  if (found)
+    measure(*found, loop, timing);
+  return found;
 }
 
 std::optional<Dependence> DependenceAnalysis::findBetween(Operation *first,

@@ -28,12 +28,28 @@ struct Dependence {
     TooManyPairs
   };
 
+  /// By how many iterations of a loop the sink follows the source. An end that
+  /// is absent is not known.
+  struct Distance {
+    mlir::Operation *loop;
+    std::optional<int64_t> least, greatest;
+  };
+
   /// A refusal that starts with `reason`, and has a note at each access.
   Refusal refuse(const llvm::Twine &reason) const;
 
   Access source, sink;
   Cause cause;
+  /// For the loops that the question was about, outermost first.
+  llvm::SmallVector<Distance, 0> distances = {};
+  /// The first of those in which the two differ. Null if none does, or if the
+  /// question was about one loop, which the refusal is about anyway.
+  mlir::Operation *carrier = nullptr;
 };
+
+/// When an op runs in a new order. Moments compare like words in a dictionary,
+/// and ops with equal moments keep their order.
+using Moment = llvm::SmallVector<LinearForm, 4>;
 
 /// A loop that is to run `width` consecutive iterations side by side.
 struct Lockstep {
@@ -70,6 +86,13 @@ public:
   std::optional<Dependence> findBrokenBy(llvm::ArrayRef<Lockstep> loops,
                                          Turn turn);
 
+  /// A dependence in one run of `loop` whose sink would come first, if each op
+  /// in it ran at the moment that its induction variables give. An op without a
+  /// moment conflicts with nothing.
+  std::optional<Dependence>
+  findReversed(mlir::Operation *loop,
+               llvm::function_ref<const Moment *(mlir::Operation *)> getMoment);
+
   /// A dependence between any access in `first` and any in `second`, in one run
   /// of the innermost region that holds both.
   std::optional<Dependence> findBetween(mlir::Operation *first,
@@ -100,12 +123,18 @@ public:
   /// `test` gives up after this many more pairs.
   void setPairBudget(unsigned pairs) { pairBudget = pairs; }
 
-private:
   using PairTest = llvm::function_ref<std::optional<Dependence>(
       const Access &, const Access &)>;
-
+  /// Gives `test` each pair of accesses in `loop` that may conflict, both ways
+  /// round, and returns the dependence to report.
   std::optional<Dependence> findAcross(mlir::Operation *loop, PairTest test);
 
+  /// Fills in the distances in `loops` of what `test` found with `timing`. The
+  /// first of them is the scope.
+  void measure(Dependence &found, llvm::ArrayRef<mlir::Operation *> loops,
+               Timing timing);
+
+private:
   Effects &effects;
   bool assumeDisjoint;
   unsigned pairBudget = 1 << 16;
@@ -121,6 +150,12 @@ private:
 void addEarlierCases(Scenario &scenario, Scenario::Execution a,
                      Scenario::Execution b, mlir::ValueRange inductionVars,
                      llvm::SmallVectorImpl<ConstraintSystem> &cases);
+
+/// Requires that `source` runs before `sink`, in one run of `loop`.
+void requireEarlier(Scenario &scenario, IndexAlgebra &algebra,
+                    mlir::Operation *loop, Scenario::Execution early,
+                    mlir::Operation *source, Scenario::Execution late,
+                    mlir::Operation *sink);
 
 } // namespace tenon
 

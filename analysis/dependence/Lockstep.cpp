@@ -129,6 +129,7 @@ void LockstepOrder::requireBroken(Scenario &scenario, Execution early,
 std::optional<Dependence>
 DependenceAnalysis::findBrokenBy(ArrayRef<Lockstep> loops, Turn turn) {
   std::optional<Dependence> overlap;
+  Operation *target = loops.empty() ? nullptr : loops.front().loop;
   for (; !loops.empty(); loops = loops.drop_front()) {
     if (loops.front().width <= 1)
       continue;
@@ -142,8 +143,16 @@ DependenceAnalysis::findBrokenBy(ArrayRef<Lockstep> loops, Turn turn) {
                                             sink.op);
                       });
         });
-    if (found && found->cause != Dependence::Cause::Overlap)
+    if (found && found->cause != Dependence::Cause::Overlap) {
+      measure(*found, loop,
+              [&](Scenario &scenario, Execution early, Execution late) {
+                order.requireBroken(scenario, early, found->source.op, late,
+                                    found->sink.op);
+              });
+      if (loop != target && !found->distances.empty())
+        found->carrier = loop;
       return found;
+    }
     if (!overlap)
       overlap = found;
   }

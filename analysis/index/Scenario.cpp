@@ -18,6 +18,7 @@ constexpr unsigned shared = 1u << 30;
 // Facts past these limits are left out, which can only allow more.
 constexpr unsigned maxDescribedUnknowns = 128;
 constexpr unsigned maxConditions = 8;
+constexpr size_t maxConditionParts = 32;
 constexpr size_t maxCases = 256;
 constexpr size_t maxPicks = 4;
 
@@ -264,6 +265,22 @@ readCondition(arith::CmpIOp compare, IndexAlgebra &algebra, bool &holds) {
   return std::nullopt;
 }
 
+/// The comparisons that are all true if `condition` holds, or else all false.
+static SmallVector<arith::CmpIOp> findComparisons(Value condition, bool holds) {
+  SmallVector<arith::CmpIOp> found;
+  SmallVector<Value> parts{condition};
+  for (size_t next = 0; next < std::min(parts.size(), maxConditionParts);
+       ++next) {
+    Operation *op = parts[next].getDefiningOp();
+    if (auto compare = dyn_cast_if_present<arith::CmpIOp>(op))
+      found.push_back(compare);
+    else if (holds ? isa_and_present<arith::AndIOp>(op)
+                   : isa_and_present<arith::OrIOp>(op))
+      llvm::append_range(parts, op->getOperands());
+  }
+  return found;
+}
+
 void Scenario::requireReached(Execution execution, Operation *op) {
   unsigned count = 0;
   for (Region *region = op->getParentRegion(); region && count < maxConditions;
@@ -272,16 +289,23 @@ void Scenario::requireReached(Execution execution, Operation *op) {
     if (parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
       return;
     bool holds = region->getRegionNumber() == 0;
-    std::optional<ConstraintSystem> condition;
-    if (auto affineIf = dyn_cast<affine::AffineIfOp>(parent))
-      condition = readCondition(affineIf, *algebra);
-    else if (auto scfIf = dyn_cast<scf::IfOp>(parent))
-      if (auto compare = scfIf.getCondition().getDefiningOp<arith::CmpIOp>())
-        condition = readCondition(compare, *algebra, holds);
-    if (condition) {
-      requireCondition(execution, std::move(*condition), holds);
+    if (auto affineIf = dyn_cast<affine::AffineIfOp>(parent)) {
+      requireCondition(execution, readCondition(affineIf, *algebra), holds);
       ++count;
     }
+    auto scfIf = dyn_cast<scf::IfOp>(parent);
+    if (!scfIf)
+      continue;
+    bool isCounted = false;
+    for (arith::CmpIOp compare : findComparisons(scfIf.getCondition(), holds)) {
+      bool isTrue = holds;
+      if (std::optional<ConstraintSystem> condition =
+              readCondition(compare, *algebra, isTrue)) {
+        requireCondition(execution, std::move(*condition), isTrue);
+        isCounted = true;
+      }
+    }
+    count += isCounted;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -12,6 +13,13 @@
 #include "tenon/transform_ops/loops/forwarding/ForwardStores.h"
 #include "tenon/transform_ops/loops/fusion/Fuse.h"
 #include "tenon/transform_ops/loops/promotion/PromoteReduction.h"
+#include "tenon/transform_ops/loops/reorder/CopyTile.h"
+#include "tenon/transform_ops/loops/reorder/Distribute.h"
+#include "tenon/transform_ops/loops/reorder/Reorder.h"
+#include "tenon/transform_ops/loops/reorder/Skew.h"
+#include "tenon/transform_ops/loops/reorder/Split.h"
+#include "tenon/transform_ops/loops/schedule/LoopOrder.h"
+#include "tenon/transform_ops/loops/schedule/SideBySide.h"
 #include "tenon/transform_ops/loops/unroll/Unroll.h"
 #include "tenon/transform_ops/loops/unroll/UnrollAndJam.h"
 #include "tenon/transform_ops/loops/vectorize/LowerTransfer.h"
@@ -36,6 +44,7 @@ struct LoopsExtension : transform::TransformDialectExtension<LoopsExtension> {
   void init() {
     declareGeneratedDialect<affine::AffineDialect>();
     declareGeneratedDialect<arith::ArithDialect>();
+    declareGeneratedDialect<LLVM::LLVMDialect>();
     declareGeneratedDialect<memref::MemRefDialect>();
     declareGeneratedDialect<scf::SCFDialect>();
     declareGeneratedDialect<tensor::TensorDialect>();

@@ -1,5 +1,7 @@
 include "interfaces/Rewrite.td"
 include "transform_ops/loops/PromotionOps.td"
+include "transform_ops/loops/ReorderOps.td"
+include "transform_ops/loops/ScheduleOps.td"
 include "transform_ops/loops/VectorAndUnrollOps.td"
 
 defm ForwardStores : Tenon_Rewrite<"forward_stores", "forward stores",

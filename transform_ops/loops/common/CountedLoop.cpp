@@ -86,19 +86,26 @@ static Value createBound(OpBuilder &builder, Location loc,
   return ExtremeOp::create(builder, loc, bound.map, bound.operands);
 }
 
+Value createLeast(OpBuilder &builder, Location location,
+                  const AppliedMap &applied) {
+  return createBound<affine::AffineMinOp>(builder, location, applied);
+}
+
+Value createGreatest(OpBuilder &builder, Location location,
+                     const AppliedMap &applied) {
+  return createBound<affine::AffineMaxOp>(builder, location, applied);
+}
+
 Value CountedLoop::createLower(OpBuilder &builder) const {
-  return createBound<affine::AffineMaxOp>(builder, op->getLoc(),
-                                          getRange().lower);
+  return createGreatest(builder, op->getLoc(), getRange().lower);
 }
 
 Value CountedLoop::createUpper(OpBuilder &builder) const {
-  return createBound<affine::AffineMinOp>(builder, op->getLoc(),
-                                          getRange().upper);
+  return createLeast(builder, op->getLoc(), getRange().upper);
 }
 
 Value CountedLoop::createStep(OpBuilder &builder) const {
-  return createBound<affine::AffineMinOp>(builder, op->getLoc(),
-                                          getRange().step);
+  return createLeast(builder, op->getLoc(), getRange().step);
 }
 
 CountedLoop CountedLoop::createEmpty(OpBuilder &builder,
@@ -118,7 +125,7 @@ CountedLoop CountedLoop::createEmptyTwin(OpBuilder &builder,
     for (Value &operand : part->operands)
       operand = mapping.lookupOrDefault(operand);
     if (!isAffine())
-      *part = createBound<affine::AffineMinOp>(builder, op->getLoc(), *part);
+      *part = createLeast(builder, op->getLoc(), *part);
   }
   return createEmpty(builder, range, inits);
 }

@@ -13,6 +13,12 @@
 
 namespace tenon {
 
+/// Builds the least, or the greatest, of the results.
+mlir::Value createLeast(mlir::OpBuilder &builder, mlir::Location location,
+                        const AppliedMap &applied);
+mlir::Value createGreatest(mlir::OpBuilder &builder, mlir::Location location,
+                           const AppliedMap &applied);
+
 class CountedLoop {
 public:
   static bool is(mlir::Operation *op) {

@@ -1,0 +1,290 @@
+defvar Tenon_ReorderReassociate = (ins
+  Tenon_Flag<"Lets float reductions in `iter_args` be reordered without `fastmath<reassoc>`.">:$reassociate);
+
+defm TileLoopNest : Tenon_Rewrite<"tile", "tile",
+    "Runs a loop nest block by block", [{
+  Cuts each loop that has a positive size into a *tile loop*, which steps from
+  block to block, and a *point loop* over one block. All tile loops go outside
+  all other loops of the nest. `sizes` has an entry for each level from the
+  target inwards. With `within`, the targets are the nests of that many levels.
+
+  ```mlir before
+  func.func @lower(%m: memref<100x100xf32>, %zero: f32) {
+    affine.for %i = 0 to 100 {
+      affine.for %j = 0 to affine_map<(i) -> (i + 1)>(%i) {
+        affine.store %zero, %m[%i, %j] : memref<100x100xf32>
+      }
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  transform.tenon.tile %root {within, sizes = [32, 16]} : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+
+  The loops may be `affine.for` or `scf.for`, with bounds that are run-time
+  values or linear in the outer induction variables. A nest that is not perfect
+  is first taken apart: the statements between loops, and each inner loop, get
+  a nest of their own, which is tiled at the levels that it has. Arithmetic, and
+  loads of what the nest doesn't write, move into the loops that use them.
+
+  It refuses an order that reverses a dependence, and then names the skew that
+  would allow it, if there is one. It also refuses an op that may not return,
+  and carried values other than reductions that pass straight through a perfect
+  nest. Tiling the target alone keeps the order, and is refused for none of these.
+
+  It takes at most 8 levels, 64 parts and steps that are constants of at most
+  2^32. A bound is the least or greatest of at most 16 sums, each below 2^60.
+  Where a run-time value could make a new bound overflow, an `scf.if` keeps the
+  loops as they were for values beyond 2^40.
+}], erasesTarget = true,
+    options = !con((ins Tenon_Option<I64ArrayAttr, "The iterations in a block, for each level; "
+                                                   "0 leaves a loop whole.">:$sizes),
+                   Tenon_ReorderReassociate),
+    produced = [Tenon_Handle<"tiles", "The tile loops, outermost first, of each nest that has all the levels.">,
+                Tenon_Handle<"points", "The loops inside them, one for each size.">]>;
+
+defm Interchange : Tenon_Rewrite<"interchange", "interchange",
+    "Nests loops in another order", [{
+  Rebuilds a nest with its levels in the given `order`: `[2, 0, 1]` makes the
+  third loop the outermost. With `within`, the targets are the nests of that
+  many levels.
+
+  ```mlir before
+  func.func @lower(%m: memref<8x8xf32>, %zero: f32) {
+    affine.for %j = 0 to 8 {
+      affine.for %i = affine_map<(j) -> (j)>(%j) to 8 {
+        affine.store %zero, %m[%i, %j] : memref<8x8xf32>
+      }
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  transform.tenon.interchange %root {within, order = [1, 0]} : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+
+  It takes the nests that `transform.tenon.tile` takes, and has its refusals and
+  limits. Loops whose bounds don't depend on each other keep them as they are,
+  and then need no test against overflow.
+}], erasesTarget = true,
+    options = !con((ins Tenon_Option<I64ArrayAttr, "The old level of each new loop, outermost first; "
+                                                   "`[1, 0]` by default.">:$order),
+                   Tenon_ReorderReassociate),
+    produced = [Tenon_Handle<"loops", "The new loops, outermost first, of each nest that has all the levels.">]>;
+
+defm Skew : Tenon_Rewrite<"skew", "skew",
+    "Shifts an inner loop's range further with each outer iteration", [{
+  Adds `factor` iterations to the bounds of the inner loops for each iteration of
+  the target, and takes them off again in the body. The order of the iterations
+  stays the same, but dependences that pointed backwards in the inner loop no
+  longer do, so that `tile` and `interchange` can follow. With `within`, the
+  targets are the nests whose innermost loops are at `level`.
+
+  ```mlir before
+  func.func @smooth(%m: memref<9xi32>) {
+    affine.for %t = 0 to 4 {
+      affine.for %i = 0 to 8 {
+        %a = affine.load %m[%i] : memref<9xi32>
+        %b = affine.load %m[%i + 1] : memref<9xi32>
+        %sum = arith.addi %a, %b : i32
+        affine.store %sum, %m[%i] : memref<9xi32>
+      }
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  transform.tenon.skew %root {within, factor = 1} : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+
+  The nest need not be perfect: every loop at that level is skewed, also inside
+  a branch. It refuses an `affine.for` inside another kind of target. It has the
+  limits on bounds of `transform.tenon.tile`, and its test against overflow.
+}], erasesTarget = true, options = (ins
+    Tenon_Option<I64Attr, "The shift for each iteration of the target, from -2^16 to 2^16; 1 by default.">:$factor,
+    Tenon_Option<I64Attr, "How many levels inside the target the skewed loops are; 1 by default.">:$level),
+    produced = [Tenon_Handle<"outer", "The loop that stands for the target.">,
+                Tenon_Handle<"inner", "The skewed loops.">]>;
+
+defm Distribute : Tenon_Rewrite<"distribute", "distribute",
+    "Gives each statement of a loop a loop of its own", [{
+  Splits a loop into as many loops as its dependences allow. A *statement* is
+  an op with an effect or a region, or a carried value, with all others that it
+  takes values from or gives values to. Arithmetic, and loads of what the loop
+  doesn't write, are repeated in each loop that needs them.
+
+  ```mlir before
+  func.func @totals(%m: memref<8x8xi32>, %sums: memref<8xi32> {llvm.noalias}, %zero: i32) {
+    affine.for %j = 0 to 8 {
+      affine.store %zero, %sums[%j] : memref<8xi32>
+      affine.for %i = 0 to 8 {
+        %v = affine.load %m[%i, %j] : memref<8x8xi32>
+        %s = affine.load %sums[%j] : memref<8xi32>
+        %next = arith.addi %s, %v : i32
+        affine.store %next, %sums[%j] : memref<8xi32>
+      }
+    } {outer}
+    return
+  }
+  ```
+
+  ```mlir script
+  %loop = transform.structured.match attributes {outer} in %root : (!any) -> !any
+  transform.tenon.distribute %loop : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+
+  Statements that depend on each other in a cycle share a loop. The loops follow
+  the order of the text, except where a statement needs what a later one did in
+  an earlier iteration. With `within`, all loops are targets, the inner first.
+
+  It refuses a loop that would stay whole, and an op that may not return. The
+  body has at most 512 ops with effects and carried values.
+}], erasesTarget = true,
+    produced = [Tenon_Handle<"loops", "The new loops, in the order in which they run.">]>;
+
+defm Peel : Tenon_Rewrite<"peel", "peel",
+    "Gives the first and last iterations of a loop loops of their own", [{
+  Cuts a loop into a main loop and loops for its edges, which keeps the order of
+  the iterations. Each copy then loses the bounds, minima, maxima and branches
+  that its range decides.
+
+  | Options | The main loop has |
+  |---|---|
+  | none | the iterations in which inner tiles are whole, and inner branches take their first arm |
+  | `first`, `last` | all but that many iterations |
+  | `common` | the part of a triangular range that all iterations of the tile around it share |
+
+  ```mlir before
+  func.func @clear(%m: memref<10xf32>, %zero: f32) {
+    affine.for %t = 0 to 10 step 4 {
+      affine.for %i = affine_map<(t) -> (t)>(%t) to min affine_map<(t) -> (t + 4, 10)>(%t) {
+        affine.store %zero, %m[%i] : memref<10xf32>
+      }
+    } {tiles}
+    return
+  }
+  ```
+
+  ```mlir script
+  %loop = transform.structured.match attributes {tiles} in %root : (!any) -> !any
+  transform.tenon.peel %loop : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+
+  A tile is a loop with a lower and an upper bound a constant apart. Loops that
+  could never run are left out, and where there is nothing to peel the main loop
+  has all the iterations. With `within`, all loops are targets, the inner first.
+
+  It cuts in at most 16 places. It has the limits on bounds of
+  `transform.tenon.tile`, and its test against overflow.
+}], erasesTarget = true, options = (ins
+    Tenon_Option<I64Attr, "The iterations to peel from the start, at most 2^24.">:$first,
+    Tenon_Option<I64Attr, "The iterations to peel from the end, at most 2^24.">:$last,
+    Tenon_Flag<"Peels what depends on the iteration of a tile around the target.">:$common),
+    produced = [Tenon_Handle<"main", "The main loop, unless it could never run.">,
+                Tenon_Handle<"edges", "The loops before and after it.">]>;
+
+defm Isolate : Tenon_Rewrite<"isolate", "isolate an iteration",
+    "Cuts a loop at the one iteration that its dependences turn on", [{
+  In some loops, iterations depend on each other only because one of them writes
+  what all others read, or because two subscripts cross. This op finds that
+  iteration and gives it a loop of its own. The loops before and after it then
+  carry no dependence, so they can be vectorized or shared among threads.
+
+  ```mlir before
+  func.func @add_element(%m: memref<8xi32>) {
+    affine.for %i = 0 to 8 {
+      %a = affine.load %m[%i] : memref<8xi32>
+      %b = affine.load %m[3] : memref<8xi32>
+      %sum = arith.addi %a, %b : i32
+      affine.store %sum, %m[%i] : memref<8xi32>
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  transform.tenon.isolate %root {within} : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+
+  The iteration may depend on outer loops, as in the Floyd-Warshall algorithm.
+
+  It refuses a loop that carries no dependence through memory, and one that
+  would still carry some. It has the limits on bounds of `transform.tenon.tile`,
+  and its test against overflow.
+}], erasesTarget = true,
+    produced = [Tenon_Handle<"independent", "The loops before and after the iteration.">,
+                Tenon_Handle<"isolated", "The loop that runs at most once.">]>;
+
+defm CopyTile : Tenon_Rewrite<"copy_tile", "copy a tile",
+    "Copies what a loop reads into a contiguous buffer", [{
+  Ahead of the target, copies the elements that a load in it will read into a new
+  buffer, and makes the load read that. The buffer has a dimension for each loop
+  on which the load's subscripts depend, in the order of those loops, so the
+  innermost of them walks through adjacent elements.
+
+  ```mlir before
+  func.func @repeat(%in: memref<4x64xf32> {llvm.noalias}, %out: memref<9x2x4xf32>) {
+    affine.for %i = 0 to 9 {
+      affine.for %k = 0 to 2 {
+        affine.for %j = 0 to 4 {
+          %v = affine.load %in[%j, %k + 7] : memref<4x64xf32>
+          affine.store %v, %out[%i, %k, %j] : memref<9x2x4xf32>
+        }
+      }
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  transform.tenon.copy_tile %root {within} : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+
+  Without `reads`, it takes each load that moves with two or more inner loops but
+  not with the target, and passes over those that it would refuse. With `within`,
+  the targets are the nests of three levels. No element is copied that the loops
+  would not have read.
+
+  It refuses if the loop may write an element before it reads it, a load under a
+  branch or of a vector, an address that needs a value other than the induction
+  variables and what the loop leaves unchanged, and an op that may not return.
+
+  It makes at most 16 buffers, of at most 2^28 elements in their static
+  dimensions. It has the limits on bounds of `transform.tenon.tile`, and its test
+  against overflow.
+}], erasesTarget = true,
+    handles = [Tenon_Handle<"reads", "The loads to copy for; those outside a target are passed over.">],
+    produced = [Tenon_Handle<"loop", "The loop that stands for the target.">,
+                Tenon_Handle<"buffers", "The `memref.alloc` of each buffer.">]>;

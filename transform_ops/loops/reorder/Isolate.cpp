@@ -1,0 +1,82 @@
+// Finds the one iteration without which a loop carries no dependence.
+
+#include "tenon/analysis/dependence/Dependence.h"
+#include "tenon/transform_ops/loops/reorder/Split.h"
+
+using namespace mlir;
+
+namespace tenon {
+
+/// The values of the loop's variable at which the subscripts of the two
+/// accesses meet, where one stands still or they run towards each other.
+static Forms findMeetings(const Dependence &found, IterationSpace &space,
+                          DependenceAnalysis &dependences) {
+  Forms meetings;
+  if (!found.source.memref || !found.sink.memref)
+    return meetings;
+  unsigned variable = space.getLevels().front().variable;
+  for (auto [first, second] :
+       llvm::zip(dependences.getElements(found.source).subscripts,
+                 dependences.getElements(found.sink).subscripts)) {
+    std::optional<LinearForm> a = space.read(first), b = space.read(second);
+    if (!a || !b)
+      continue;
+    LinearForm gap = *a - *b;
+    LinearForm::Number speed = gap.getCoefficient(variable);
+    gap = gap - LinearForm::ofUnknown(variable) * speed;
+    if (speed != 0 && !space.varies(gap))
+      meetings.push_back(
+          space.floorDiv(gap * (speed > 0 ? -1 : 1), int64_t(abs(speed))));
+  }
+  return meetings;
+}
+
+/// A dependence between two iterations in which `offset` has the same sign.
+static std::optional<Dependence>
+findOnOneSide(CountedLoop loop, const LinearForm &offset,
+              DependenceAnalysis &dependences) {
+  auto timing = [&](Scenario &scenario, Scenario::Execution early,
+                    Scenario::Execution late) {
+    SmallVector<ConstraintSystem, 0> cases;
+    addEarlierCases(scenario, early, late, loop.getIndex(), cases);
+    scenario.requireAny(std::move(cases));
+    scenario.requireAny({{{}, {scenario.at(late, offset) * -1 - 1}},
+                         {{}, {scenario.at(early, offset) - 1}}});
+  };
+  std::optional<Dependence> found = dependences.findAcross(
+      loop, [&](const Access &source, const Access &sink) {
+        return dependences.test({source, loop}, {sink, loop}, timing);
+      });
+  if (found)
+    dependences.measure(*found, loop.getOperation(), timing);
+  return found;
+}
+
+Verdict<Split::Plan> Isolate::analyze(Operation *target, const Options &) {
+  Verdict<CountedLoop> loop = CountedLoop::get(target);
+  if (loop.isRefused())
+    return loop.takeRefusal();
+  DependenceAnalysis dependences(effects);
+  std::optional<Dependence> found = dependences.findCarried(target);
+  if (!found)
+    return refuse("no iteration depends on another through memory")
+        .neverApplies();
+  Verdict<IterationSpace> space =
+      IterationSpace::of(*loop, dependences.getAlgebra());
+  if (space.isRefused())
+    return space.takeRefusal();
+
+  LinearForm variable =
+      LinearForm::ofUnknown(space->getLevels().front().variable);
+  for (const LinearForm &meeting : findMeetings(*found, *space, dependences)) {
+    LinearForm offset = variable - meeting;
+    found = findOnOneSide(*loop, space->toAlgebra(offset), dependences);
+    if (!found)
+      return planPieces(*space, {{{offset * -1 - 1}, 0},
+                                 {{offset, offset * -1}, 1},
+                                 {{offset - 1}, 0}});
+  }
+  return found->refuse("more than one iteration has a part in the dependences");
+}
+
+} // namespace tenon

@@ -1,0 +1,213 @@
+#include "tenon/transform_ops/loops/schedule/LoopOrder.h"
+
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "tenon/analysis/memory/OverlapTest.h"
+#include "tenon/target/Processor.h"
+#include "tenon/transform_ops/loops/reorder/Reorder.h"
+
+using namespace mlir;
+
+namespace tenon {
+
+/// The most nests that share one test of overlap, by default.
+constexpr int64_t defaultRunLength = 32;
+/// A shorter loop fills no vector, and makes a poor innermost one.
+constexpr uint64_t leastInnerTrips = 8;
+/// The edges of a triangle take the slow way, so its tiles are thin.
+constexpr int64_t triangleDepth = 64;
+
+Verdict<Choice> LoopRun::choose(CountedLoop loop, const Options &options) {
+  for (Operation *op = loop->getParentOp(); op; op = op->getParentOp())
+    if (isLoop(op))
+      return refuse("the target is inside another loop");
+  if (!ends.contains(loop)) {
+    Operation *first = nullptr;
+    int64_t length = 0;
+    DenseSet<const void *> buffers;
+    for (Operation &op : *loop->getBlock()) {
+      if (!CountedLoop::is(&op)) {
+        if (op.getNumRegions() || isa<CallOpInterface>(op))
+          first = nullptr;
+        continue;
+      }
+      DenseSet<const void *> own;
+      for (const Access &access : collectAccesses(&op, effects))
+        if (!access.buffer.isPrivate())
+          own.insert(access.buffer.getKey());
+      buffers.insert_range(own);
+      if (!first || buffers.size() > maxTestedBuffers ||
+          length == options.length.value_or(defaultRunLength)) {
+        first = &op;
+        length = 0;
+        buffers = own;
+      }
+      ++length;
+      ends[&op] = nullptr;
+      ends[first] = &op;
+    }
+  }
+  if (Operation *last = ends.lookup(loop))
+    return Choice{{loop, last}, {}};
+  return refuse("the target continues the run of an earlier loop");
+}
+
+/// The positions in `loops`, which go outwards, of those that would be a better
+/// innermost loop than the first. The best comes first.
+static SmallVector<size_t> findBetterInnermost(ArrayRef<CountedLoop> loops,
+                                               Strides &strides) {
+  SmallVector<std::pair<unsigned, size_t>> costs;
+  unsigned current = strides.getCost(loops.front());
+  for (size_t position : llvm::seq<size_t>(1, loops.size())) {
+    CountedLoop loop = loops[position];
+    unsigned cost = strides.getCost(loop);
+    // Only a stride through memory is worth an interchange.
+    if (cost < current && !isShorterThan(loop, leastInnerTrips) &&
+        strides.any(loop, Stride::Unit) &&
+        strides.any(loops.front(), Stride::Other))
+      costs.emplace_back(cost, position);
+  }
+  llvm::sort(costs);
+  return llvm::to_vector(llvm::make_second_range(costs));
+}
+
+/// The positions of the columns, the depth and the rows in `loops`, if the
+/// accesses are those of a matrix product: results that stay in place along the
+/// depth, and an operand that all rows read.
+static std::optional<std::array<size_t, 3>>
+findProduct(ArrayRef<CountedLoop> loops, Strides &strides) {
+  if (loops.size() < 3 || strides.hasVectors() || strides.countStores() == 0)
+    return std::nullopt;
+  std::array<size_t, 3> roles{0, 1, 2};
+  do {
+    bool sharesOperand = false;
+    auto fits = [&](const Strides::Reference &reference) {
+      Stride column = strides.get(reference, loops[roles[0]]);
+      Stride depth = strides.get(reference, loops[roles[1]]);
+      Stride row = strides.get(reference, loops[roles[2]]);
+      if (reference.writes)
+        return column == Stride::Unit && depth == Stride::None &&
+               row != Stride::None;
+      bool isShared = column != Stride::None && depth != Stride::None &&
+                      row == Stride::None;
+      sharesOperand |= isShared;
+      return isShared || column != Stride::Other;
+    };
+    if (llvm::all_of(strides.getReferences(), fits) && sharesOperand &&
+        !isShorterThan(loops[roles[0]], leastInnerTrips) &&
+        !isShorterThan(loops[roles[2]], leastInnerTrips))
+      return roles;
+  } while (std::next_permutation(roles.begin(), roles.end()));
+  return std::nullopt;
+}
+
+Verdict<Choice> WorthDistributing::choose(CountedLoop loop, const Options &) {
+  if (isInnermost(loop)) {
+    Strides strides(loop);
+    if (!strides.hasVectors() && strides.anyStore(loop, Stride::Unit) &&
+        (strides.anyStore(loop, Stride::None) || loop->getNumResults()))
+      return Choice{{loop}, {}};
+    return refuse("no reduction keeps another statement from being vectorized");
+  }
+  if (CountedLoop::getHeight(loop, Band::maxDepth + 1) > Band::maxDepth)
+    return refuse("the nest has more than {0} levels", Band::maxDepth);
+  for (CountedLoop inner : findInnermost(loop)) {
+    SmallVector<CountedLoop> loops = getLoopsOutwards(inner, Band::maxDepth);
+    size_t own =
+        llvm::find_if(loops,
+                      [&](CountedLoop other) {
+                        return other.getOperation() == loop.getOperation();
+                      }) -
+        loops.begin();
+    Strides strides(inner);
+    if (own == loops.size() || strides.hasVectors())
+      continue;
+    SmallVector<size_t> better = findBetterInnermost(loops, strides);
+    if ((!better.empty() && better.front() >= own) ||
+        (own < 3 && findProduct(loops, strides)))
+      return Choice{{loop}, {}};
+  }
+  return refuse("no inner loop would gain by moving past the target");
+}
+
+static bool isLegal(Reorder &&rule, CountedLoop outer,
+                    const Reorder::Schedule &schedule) {
+  Verdict<Reorder::Plan> plan = rule.plan(outer, schedule);
+  return !plan.isRefused() && plan->band.parts.size() == 1;
+}
+
+Verdict<Choice> LoopOrder::choose(CountedLoop loop, const Options &) {
+  if (!isInnermost(loop))
+    return refuse("the target is not an innermost loop");
+  SmallVector<CountedLoop> loops = getLoopsOutwards(loop, Band::maxDepth);
+  Strides strides(loop);
+  if (strides.hasVectors())
+    return refuse("the loop already works on vectors");
+  for (size_t position : findBetterInnermost(loops, strides)) {
+    Reorder::Schedule schedule;
+    schedule.sizes.assign(position + 1, 0);
+    llvm::append_range(schedule.order, llvm::seq<int64_t>(1, position + 1));
+    schedule.order.push_back(0);
+    if (isLegal(ask<Reorder>(), loops[position], schedule))
+      return Choice{
+          {loops[position]},
+          {Builder(loop->getContext()).getI64ArrayAttr(schedule.order)}};
+  }
+  return refuse("no loop that may become the innermost has better strides");
+}
+
+void ProductTiles::Options::read(OptionReader &reader) {
+  readSize(reader, "rows", rows);
+  readSize(reader, "vectors", vectors);
+  readSize(reader, "depth", depth);
+}
+
+Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
+  if (CountedLoop::getHeight(loop, 4) != 3)
+    return refuse("the target is not a nest of three loops");
+  SmallVector<CountedLoop> inner = findInnermost(loop);
+  SmallVector<CountedLoop> loops;
+  if (inner.size() == 1)
+    loops = getLoopsOutwards(inner.front(), 3);
+  Strides strides(loop);
+  std::optional<std::array<size_t, 3>> roles = findProduct(loops, strides);
+  if (!roles)
+    return refuse("the accesses are not those of a matrix product");
+  Reorder::Schedule schedule{{2, 2, 2}, {}};
+  for (size_t position : *roles)
+    schedule.order.push_back(2 - position);
+  if (!isLegal(ask<Reorder>(), loop, schedule))
+    return refuse("the nest is not perfect, or may not be tiled");
+  Verdict<Processor> processor = findProcessor(loop);
+  if (processor.isRefused())
+    return processor.takeRefusal();
+
+  // Each result needs a register, as does each row's factor, one vector of the
+  // shared operand and one product.
+  int64_t stores = strides.countStores();
+  int64_t vectors = options.vectors.value_or(3);
+  int64_t rows = options.rows.value_or(std::max<int64_t>(
+      (processor->vectorRegisters - 2 - vectors) / (vectors * stores), 1));
+  int64_t lanes =
+      vectors *
+      std::max<int64_t>(processor->vectorBytes / strides.getElementBytes(), 1);
+  // The copy of the shared operand takes half of L1.
+  int64_t depth = std::max<int64_t>(
+      processor->l1Bytes / 2 / (lanes * strides.getElementBytes()), 1);
+  CountedLoop depthLoop = loops[(*roles)[1]];
+  if (llvm::any_of(loops, [&](CountedLoop other) {
+        return other->isProperAncestor(depthLoop) &&
+               boundsFollow(depthLoop, other);
+      }))
+    depth = std::min(depth, triangleDepth);
+  else if (std::optional<uint64_t> trips = depthLoop.getTripCount().exact;
+           trips && *trips)
+    depth = llvm::divideCeil(*trips, llvm::divideCeil(*trips, depth));
+
+  Builder b(loop->getContext());
+  return Choice{{loop},
+                {b.getI64ArrayAttr(schedule.order),
+                 b.getI64ArrayAttr({lanes, options.depth.value_or(depth), 0}),
+                 b.getI64IntegerAttr(rows), b.getI64ArrayAttr(lanes)}};
+}
+
+} // namespace tenon

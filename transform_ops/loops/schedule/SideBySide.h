@@ -1,0 +1,51 @@
+// Chooses how the iterations of innermost loops run side by side: in vectors,
+// in jammed rows, or along a wavefront.
+
+#ifndef TENON_TRANSFORM_OPS_LOOPS_SCHEDULE_SIDEBYSIDE_H
+#define TENON_TRANSFORM_OPS_LOOPS_SCHEDULE_SIDEBYSIDE_H
+
+#include "tenon/transform_ops/loops/schedule/Choice.h"
+
+namespace tenon {
+
+struct RowOptions {
+  void read(OptionReader &reader) { readSize(reader, "rows", rows); }
+  std::optional<int64_t> rows;
+};
+
+class VectorSizes : public Chooser<VectorSizes> {
+public:
+  using Chooser::Chooser;
+
+  struct Options {
+    void read(OptionReader &reader);
+    bool outer = false;
+    std::optional<int64_t> vectors;
+  };
+  Verdict<Choice> choose(CountedLoop loop, const Options &options);
+};
+
+class JamFactor : public Chooser<JamFactor> {
+public:
+  using Chooser::Chooser;
+  using Options = RowOptions;
+  Verdict<Choice> choose(CountedLoop loop, const Options &options);
+};
+
+class TriangleRows : public Chooser<TriangleRows> {
+public:
+  using Chooser::Chooser;
+  using Options = RowOptions;
+  Verdict<Choice> choose(CountedLoop loop, const Options &options);
+};
+
+class Wavefront : public Chooser<Wavefront> {
+public:
+  using Chooser::Chooser;
+  using Options = RowOptions;
+  Verdict<Choice> choose(CountedLoop loop, const Options &options);
+};
+
+} // namespace tenon
+
+#endif // TENON_TRANSFORM_OPS_LOOPS_SCHEDULE_SIDEBYSIDE_H
