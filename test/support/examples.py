@@ -38,6 +38,10 @@ FENCE = re.compile(r"^( *)```(.*)\n((?:.*\n)*?)\1```$", re.M)
 DECLARATION = r"^transform\.named_sequence private [^\n]*[^{\n]$"
 DEFINITION = r"^(?:transform\.named_sequence|pdl\.pattern|module) .*?^\}$"
 BESIDE_MAIN = re.compile(f"{DECLARATION}|{DEFINITION}", re.M | re.S)
+# An example whose result is too long to show has its payload and its script in one file.
+WHOLE_FILE = re.compile(
+    r"(.*func\.func.*)^module attributes.*@__transform_main.*?\{$(.*)^ *transform\.yield", re.M | re.S
+)
 SEPARATOR = "-- next command --"
 
 

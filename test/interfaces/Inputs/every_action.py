@@ -13,13 +13,9 @@ sys.path += [str(ROOT / "test/support"), str(ROOT / "docs")]
 
 from make_reference import Family, find_families  # noqa: E402
 
-from examples import FENCE, as_module  # noqa: E402
+from examples import FENCE, WHOLE_FILE, as_module  # noqa: E402
 
 ANY = "!transform.any_op"
-# An example whose result is too long to show has its payload and its script in one file.
-WHOLE_FILE = re.compile(
-    r"(.*func\.func.*)^module attributes.*@__transform_main.*?\{$(.*)^ *transform\.yield", re.M | re.S
-)
 # Freed memory gets overwritten, so that a walk through it crashes.
 ENVIRONMENT = os.environ | {"MALLOC_PERTURB_": "165"}
 

@@ -20,9 +20,6 @@ FAMILIES = sorted(
 )
 RUN = "--pass-pipeline=builtin.module(builtin.module(transform-interpreter{debug-payload-root-tag=payload}))"
 APPLIER = re.compile(r'^ *(?:\S+ = )?"transform\.tenon\.(\w+)"(\((%[\w#]+).*) : (\((.*?)[,)].*)-> .*$', re.M)
-WHOLE_FILE = re.compile(
-    r"(.*func\.func.*)^module attributes.*@__transform_main.*?\{$(.*)^ *transform\.yield", re.M | re.S
-)
 SKIPPING = re.compile(r", (skip|warn)_refused|(skip|warn)_refused(, )?")
 
 
@@ -55,7 +52,7 @@ def read_examples(description, folder):
         body = block.text
         if block.role == "sh":
             subprocess.run(["bash", "-ec", body], cwd=folder, check=True)
-        if whole := WHOLE_FILE.match(body):
+        if whole := examples.WHOLE_FILE.match(body):
             latest["mlir before"], body = whole.groups()
         elif block.role != "mlir script":
             continue
