@@ -103,7 +103,9 @@ def join(programs: Sequence[Program]) -> str:
 def renumber(body: str) -> str:
     """The printer numbers values across the file, so a program's names depend on its neighbours."""
     names: dict[str, str] = {}
-    return re.sub(r"%\w+", lambda name: names.setdefault(name[0], f"%{len(names)}"), body)
+    return re.sub(
+        r'("[^"]*")|%\w+', lambda found: found[1] or names.setdefault(found[0], f"%{len(names)}"), body
+    )
 
 
 def number_distinct(body: str) -> str:

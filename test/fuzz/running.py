@@ -14,6 +14,7 @@ KERNEL_TYPE = "!kernel"
 SEPARATOR = "fuzz-next-program"
 HOST_DECLARATION = re.compile(r'^ *"func.func".*sym_name = "host_.*\n.*\n', re.M)
 SYMBOL = re.compile(r'(@|sym_name = ")(?!host_)(?=\w)')
+C_DECLARATION = re.compile(r'^ *"llvm.func".*sym_name = "(?!host_)(\w+)".*\n *}\).*\n', re.M)
 ASSERTION = re.compile(r"cf\.assert (%[\w#]+), .*")
 
 REQUIRE = """
@@ -41,16 +42,20 @@ func.func private @host_observe_all_{element}(%tensor: tensor<?x{element}>) {{
 
 def link(programs: Sequence[Program]) -> str:
     """One flat module, whose @main runs each program's @kernel and then prints a separator."""
-    bodies, main = [], []
+    bodies, main, from_c = [], [], {}
     for number, program in enumerate(programs):
-        bodies.append(SYMBOL.sub(rf"\1p{number}_", HOST_DECLARATION.sub("", program.body)))
+        body = SYMBOL.sub(rf"\1p{number}_", HOST_DECLARATION.sub("", C_DECLARATION.sub("", program.body)))
+        for declaration in C_DECLARATION.finditer(program.body):
+            from_c[declaration[1]] = declaration[0]
+            body = re.sub(rf"@p{number}_({declaration[1]})\b", r"@\1", body)
+        bodies.append(body)
         if 'function_type = () -> (), sym_name = "kernel"' in program.body:
             main.append(f"func.call @p{number}_kernel() : () -> ()\nfunc.call @host_report() : () -> ()")
         else:
             main.append(f"%f{number} = func.constant @p{number}_kernel : {KERNEL_TYPE}")
             main.append(f"func.call @host_drive(%f{number}) : ({KERNEL_TYPE}) -> ()")
         main.append("func.call @host_separate() : () -> ()")
-    text = "".join(bodies)
+    text = "".join([*from_c.values(), *bodies])
     for element in sorted(set(re.findall(r"@host_observe_all_(\w+)", text))):
         text += OBSERVE_TENSOR.format(element=element, width=element.lstrip("bfi"))
     calls = "\n".join(["func.call @host_set_up() : () -> ()", *main])

@@ -142,7 +142,8 @@ static void declare(const Prototype &function, raw_ostream &os) {
      << ");\n";
 }
 
-Expected<std::string> makeCHeader(ArrayRef<Prototype> functions) {
+Expected<std::string> makeCHeader(ArrayRef<Prototype> functions,
+                                  ArrayRef<StringRef> profileWriters) {
   std::string declarations;
   raw_string_ostream os(declarations);
   StringSet<> defined;
@@ -165,6 +166,12 @@ Expected<std::string> makeCHeader(ArrayRef<Prototype> functions) {
     }
     declare(function, os);
   }
+  for (StringRef writer : profileWriters)
+    os << "\n/* Adds the counts since the last write to the profile at `path`, "
+          "or\n"
+          " * for NULL to the one that the script named. Returns 0 on success. "
+          "*/\n"
+       << "int32_t " << writer << "(const char *path);\n";
   return (preamble + (hasComplex ? complexTypes : "") +
           (hasBFloatScalar ? bfloatType : "") +
           "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n" + declarations +

@@ -1,5 +1,6 @@
 #include "tenon/tools/run/Emit.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "tenon/tools/arrays/Error.h"
 #include "tenon/tools/arrays/File.h"
@@ -8,6 +9,7 @@
 #include "tenon/tools/run/HostThreads.h"
 #include "tenon/tools/run/LargeConstants.h"
 #include "tenon/tools/run/Loadable.h"
+#include "tenon/transform_ops/utils/ProfileWriter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
@@ -42,9 +44,18 @@ std::string Artifact::getHeaderPath() const {
   return path.substr(0, path.rfind('.')) + ".h";
 }
 
+static SmallVector<StringRef> findProfileWriters(mlir::ModuleOp lowered) {
+  SmallVector<StringRef> names;
+  for (auto function : lowered.getOps<mlir::LLVM::LLVMFuncOp>())
+    if (function->hasAttr(profileWriterMark))
+      names.push_back(function.getName());
+  return names;
+}
+
 /// Hides the rest, so that a `@main`, or two models' helpers, clash with
 /// nothing.
-static Error exportCInterfaces(Module &module, ArrayRef<Prototype> functions) {
+static Error exportCInterfaces(Module &module, ArrayRef<Prototype> functions,
+                               ArrayRef<StringRef> profileWriters) {
   DenseSet<const GlobalValue *> exported;
   for (const Prototype &function : functions) {
     Function *wrapper =
@@ -59,7 +70,8 @@ static Error exportCInterfaces(Module &module, ArrayRef<Prototype> functions) {
     exported.insert(wrapper);
   }
   internalizeModule(module, [&](const GlobalValue &value) {
-    return exported.contains(&value);
+    return exported.contains(&value) ||
+           is_contained(profileWriters, value.getName());
   });
   return Error::success();
 }
@@ -175,11 +187,13 @@ static Error writeAlike(const Emission &emission,
                         ArrayRef<Artifact> artifacts) {
   if (artifacts.empty())
     return Error::success();
+  SmallVector<StringRef> profileWriters = findProfileWriters(emission.lowered);
   std::string header;
   if (any_of(artifacts, [](const Artifact &artifact) {
         return !artifact.getHeaderPath().empty();
       }))
-    if (Error error = makeCHeader(emission.functions).moveInto(header))
+    if (Error error =
+            makeCHeader(emission.functions, profileWriters).moveInto(header))
       return error;
 
   LLVMContext context;
@@ -189,9 +203,10 @@ static Error writeAlike(const Emission &emission,
           constants.translate(emission.target, emission.lowered, context)
               .moveInto(module))
     return error;
-  if (Error error = artifacts.front().kind == Artifact::Loadable
-                        ? describeFunctions(*module, emission.functions)
-                        : exportCInterfaces(*module, emission.functions))
+  if (Error error =
+          artifacts.front().kind == Artifact::Loadable
+              ? describeFunctions(*module, emission.functions)
+              : exportCInterfaces(*module, emission.functions, profileWriters))
     return error;
   std::unique_ptr<TargetMachine> machine =
       emission.target.createMachine(/*forJit=*/false);

@@ -4,6 +4,7 @@
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "tenon/analysis/memory/StridedViews.h"
 #include "tenon/transform_ops/specialize/AffineOperands.h"
+#include "tenon/transform_ops/specialize/LoopTiles.h"
 #include "tenon/transform_ops/specialize/StackEscape.h"
 #include "tenon/transform_ops/utils/ContiguousCopy.h"
 #include "llvm/ADT/StringExtras.h"
@@ -135,18 +136,15 @@ void FunctionRule::removeLastFunction(RewriterBase &rewriter, Operation *host) {
   rewriter.eraseOp(function);
 }
 
-static SmallVector<Value> prepareToCross(OpBuilder &builder,
-                                         ValueRange values) {
-  return llvm::map_to_vector(values, [&](Value value) {
-    return needsCopyToCross(value) ? createContiguousCopy(builder, value)
-                                   : value;
-  });
+static Value prepareToCross(OpBuilder &builder, Value value) {
+  return needsCopyToCross(value) ? createContiguousCopy(builder, value) : value;
 }
 
 FunctionRule::Outlined FunctionRule::outline(RewriterBase &rewriter,
                                              scf::ExecuteRegionOp wrapper,
                                              OutlineHostOpInterface host,
-                                             const Twine &name) {
+                                             const Twine &name,
+                                             bool passesTilesInPlace) {
   Region &code = wrapper.getRegion();
   llvm::SetVector<Value> yielded = findYieldedConstants(code);
   for (Value constant : yielded)
@@ -188,16 +186,24 @@ FunctionRule::Outlined FunctionRule::outline(RewriterBase &rewriter,
 
   Operation *yield = body.back().getTerminator();
   rewriter.setInsertionPoint(yield);
-  callee.createReturn(rewriter, yield->getLoc(),
-                      prepareToCross(rewriter, yield->getOperands()));
+  callee.createReturn(
+      rewriter, yield->getLoc(),
+      llvm::map_to_vector(yield->getOperands(), [&](Value value) {
+        return prepareToCross(rewriter, value);
+      }));
   rewriter.eraseOp(yield);
   mendAffineApplies(rewriter, function);
 
-  SmallVector<Value> results;
+  SmallVector<Value> operands, results;
   rewriter.setInsertionPoint(wrapper);
-  Operation *call =
-      callee.createCall(rewriter, location, prepareToCross(rewriter, passed),
-                        wrapper.getNumResults(), results);
+  for (auto [position, value] : llvm::enumerate(passed)) {
+    bool isInPlace = passesTilesInPlace && isTile(value);
+    if (isInPlace)
+      markAsTile(cast<FunctionOpInterface>(function), position);
+    operands.push_back(isInPlace ? value : prepareToCross(rewriter, value));
+  }
+  Operation *call = callee.createCall(rewriter, location, operands,
+                                      wrapper.getNumResults(), results);
   rewriter.replaceOp(wrapper, results);
   return {function, call};
 }

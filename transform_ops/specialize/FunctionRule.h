@@ -27,7 +27,8 @@ protected:
   /// Replaces `wrapper` by a call. The name gets a number if it is taken.
   Outlined outline(mlir::RewriterBase &rewriter,
                    mlir::scf::ExecuteRegionOp wrapper,
-                   OutlineHostOpInterface host, const llvm::Twine &name);
+                   OutlineHostOpInterface host, const llvm::Twine &name,
+                   bool passesTilesInPlace = false);
 
   /// The table that holds `function`.
   mlir::SymbolTable &getTable(mlir::Operation *function) {

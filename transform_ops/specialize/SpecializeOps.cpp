@@ -16,6 +16,7 @@
 #include "tenon/transform_ops/specialize/SpecializeCall.h"
 #include "tenon/transform_ops/specialize/SplitOnConstant.h"
 #include "tenon/transform_ops/specialize/SplitOnDisjoint.h"
+#include "tenon/transform_ops/specialize/profile/CountValues.h"
 
 #define GET_OP_CLASSES
 #include "tenon/transform_ops/specialize/SpecializeOps.h.inc"

@@ -5,7 +5,10 @@ defvar splitOptions = (ins
     Tenon_Flag<"Copy the code only as far as the value's last use.">:$until_last_use,
     Tenon_Flag<"Take the value not to be poison, and so create no `llvm.freeze`.">:$assume_defined,
     Tenon_Option<I64Attr, "The most copies of any one op. By default, 256.">:$max_copies,
-    Tenon_Option<I64Attr, "The most ops in all the copies for one target. By default, 1,000,000.">:$max_ops);
+    Tenon_Option<I64Attr, "The most ops in all the copies for one target. By default, 1,000,000.">:$max_ops,
+    Tenon_Option<StrAttr, "A file from `count_values`, to take the constants from. A relative path starts at the script's folder.">:$profile,
+    Tenon_Option<AnyAttr, "The share of the profile's calls to cover, from 0 to 1. By default, 0.9.">:$share,
+    Tenon_Option<AnyAttr, "The least share of the calls that earns a branch. By default, 0.02.">:$min_share);
 
 defm SplitOnConstant : Tenon_Rewrite<"split_on_constant", "split",
     "Branches to copies of the code in which a value is a constant", [{
@@ -70,7 +73,15 @@ defm SplitOnConstant : Tenon_Rewrite<"split_on_constant", "split",
   If the value is a `tensor.dim` or a `memref.dim`, the dimension is static in
   each branch, and so are the shapes that follow from it. Size arithmetic and
   `scf.if`s on it are folded there. For `until_last_use`, a use of the tensor or
-  memref counts as a use of its size.
+  memref counts as a use of its size. Sizes that are computed from any other
+  value, such as those of a tile from an `affine.min`, become static too.
+
+  With a `profile`, the constants are the most frequent values in it, as many as
+  cover `share` of the calls. The targets are then those of `count_values`, and
+  a branch of a function tests several of its arguments together.
+  [Profiles](../profiles.md) says how they are chosen. It warns if they fall
+  short of `share`, and refuses a profile that has no counts of the target. One
+  that can't be read stops the script.
 
   A branch keeps dynamic shapes if static ones would contradict each other, or if
   the size is 0, since MLIR rejects every slice of a static size of 0. It is a
@@ -152,6 +163,8 @@ defm Pin : Tenon_Rewrite<"pin", "pin",
     "Branches to functions in which a value is a constant", [{
   Does what `split_on_constant` does, then outlines the branch of each constant
   as `HOST_pinned_CONSTANT`. A pinned dimension is static in the function's type.
+  In a tiled loop, the function updates its tile in place: an argument that is a
+  slice gets a `bufferization.buffer_layout`, so that it is not copied.
 
   ```mlir before
   func.func @negate(%x: tensor<?xf32>) -> tensor<?xf32> {
@@ -201,6 +214,54 @@ defm Pin : Tenon_Rewrite<"pin", "pin",
   produced = [Tenon_Handle<"functions", "The function of each distinct constant, in order.">,
               Tenon_Handle<"fallback", "The `scf.execute_region` for all other values, or its function where affine symbols need one.">,
               Tenon_Handle<"dispatch", "The `scf.if` or `scf.index_switch`.">],
+  takesValues = true>;
+
+defm CountValues : Tenon_Rewrite<"count_values", "count the values",
+    "Makes the program write a profile of the values that it meets", [{
+  Counts how often each value occurs, so that `pin` can choose from them. Of a
+  function it counts the arguments' dynamic sizes and integer scalars together.
+  Any other target is a value handle, or an op with one result: a scalar, or a
+  tensor or memref whose dynamic sizes are counted. `within` takes the public
+  functions that have something to count.
+
+  ```mlir file=count.mlir
+  func.func @repeat(%x: tensor<?xf32>, %times: i32) -> tensor<?xf32> {
+    return %x : tensor<?xf32>
+  }
+  module attributes {transform.with_named_sequence} {
+    transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+      transform.tenon.count_values %root {within, file = "calls.json"} : !transform.any_op
+      transform.yield
+    }
+  }
+  ```
+
+  ```console
+  $ tenon-run count.mlir --script count.mlir --input 8xf32 --input 3 --output _
+  $ cat calls.json
+  {"tenon_profile": 1, "records": [
+  {"function": "repeat", "counted": ["size 0 of argument 0: tensor<?xf32>","argument 1: i32"], "counts": [
+    {"values": [8, 3], "calls": 1}
+  ], "other_calls": 0}
+  ]}
+  ```
+
+  The counters and the code that writes them are added to the module, in the
+  LLVM dialect, and need only the C library. Any number of threads may count.
+  The program adds its counts to `file` when it exits or is unloaded, and when
+  its host calls `int32_t tenon_write_profile(const char *path)`.
+  [Profiles](../profiles.md) has the details, and the format.
+
+  It refuses a scalar that is not an index, or a signless integer or a float of
+  up to 64 bits, and a region that can't hold a call. It refuses a module that
+  has the writer's name, or has another use for a name of the C library that the
+  counters need, such as `fopen`. The script must run on the module.
+
+  It erases nothing.
+}], erasesTarget = false, options = (ins
+    Tenon_Option<StrAttr, "Where the program writes, relative to its working directory; `\"\"` for only where its host says. By default, `tenon-profile.json`.">:$file,
+    Tenon_Option<StrAttr, "The name of the function that writes the profile. By default, `tenon_write_profile`.">:$writer),
+  produced = [Tenon_Handle<"counter", "The `llvm.call` that counts.">],
   takesValues = true>;
 
 defm SpecializeCall : Tenon_Rewrite<"specialize_call", "specialize the call",

@@ -13,6 +13,9 @@ namespace tenon {
 
 void SplitOnConstant::Options::read(OptionReader &reader) {
   reader.read("constants", constants);
+  counted.read(reader);
+  if (counted.profile && !constants.empty())
+    reader.reject("constants", "can't be given with a 'profile'");
   reader.read("until_last_use", untilLastUse);
   reader.read("assume_defined", assumeDefined);
   reader.read("max_copies", maxCopies);
@@ -123,8 +126,9 @@ SplitOnConstant::readConstants(Value value, ArrayRef<Attribute> given) {
   return SmallVector<Attribute>(distinct.getArrayRef());
 }
 
-Verdict<Span> SplitOnConstant::findSpan(Value value, bool untilLastUse,
-                                        Budget &budget) {
+Verdict<Span> SplitOnConstant::findSpan(ArrayRef<Quantity> quantities,
+                                        bool untilLastUse, Budget &budget) {
+  Value value = quantities.front().value;
   Block *block = value.getParentBlock();
   Operation *definition = value.getDefiningOp();
   Operation *next = definition ? definition->getNextNode() : &block->front();
@@ -149,7 +153,8 @@ Verdict<Span> SplitOnConstant::findSpan(Value value, bool untilLastUse,
         if (dim->isBeforeInBlock(inBlock))
           usersAhead.insert(inBlock);
   };
-  awaitUsers(value);
+  for (const Quantity &quantity : quantities)
+    awaitUsers(quantity.value);
   if (!takesAll && usersAhead.empty())
     return refuse("the value is never used");
   SmallVector<Operation *> run;
@@ -178,12 +183,16 @@ Verdict<Span> SplitOnConstant::findSpan(Value value, bool untilLastUse,
     }
     span.tryToExtend(dominated);
   }
-  span.passThrough(value);
+  for (const Quantity &quantity : quantities)
+    if (!quantity.dimension)
+      span.passThrough(quantity.value);
   return span;
 }
 
 Verdict<SplitOnConstant::Plan>
 SplitOnConstant::analyze(Operation *target, const Options &options) {
+  if (options.counted.profile)
+    return planFromProfile(sites.find(target), target->getLoc(), options);
   if (target->getNumResults() != 1)
     return refuse("the op has {0} results, not one; aim a value handle at the "
                   "value to test",
@@ -193,31 +202,56 @@ SplitOnConstant::analyze(Operation *target, const Options &options) {
 
 Verdict<SplitOnConstant::Plan>
 SplitOnConstant::analyze(Value value, const Options &options) {
-  Block *block = value.getParentBlock();
+  if (options.counted.profile)
+    return planFromProfile(sites.find(value), value.getLoc(), options);
+  Verdict<SmallVector<Attribute>> constants =
+      readConstants(value, options.constants);
+  if (constants.isRefused())
+    return constants.takeRefusal();
+  PinChoice choice;
+  choice.quantities.push_back({value});
+  for (Attribute constant : *constants)
+    choice.cases.push_back({constant});
+  return planSplit(std::move(choice), value.getLoc(), options,
+                   options.untilLastUse);
+}
+
+Verdict<SplitOnConstant::Plan>
+SplitOnConstant::planFromProfile(Verdict<Site> site, Location location,
+                                 const Options &options) {
+  if (site.isRefused())
+    return site.takeRefusal();
+  Verdict<PinChoice> choice = choosePins(*site, options.counted);
+  if (choice.isRefused())
+    return choice.takeRefusal();
+  if (choice->cases.empty())
+    return Plan{std::move(*choice), location};
+  return planSplit(std::move(*choice), location, options, options.untilLastUse);
+}
+
+Verdict<SplitOnConstant::Plan>
+SplitOnConstant::planSplit(PinChoice choice, Location location,
+                           const Options &options, bool untilLastUse) {
+  Block *block = choice.quantities.front().value.getParentBlock();
   if (std::optional<Refusal> refusal = checkTakesControlFlow(block))
     return std::move(*refusal);
   if (!mayChange(block->getParentOp()))
     return refuse("the code after the value lies outside the op that the "
                   "script runs on");
-  Verdict<SmallVector<Attribute>> constants =
-      readConstants(value, options.constants);
-  if (constants.isRefused())
-    return constants.takeRefusal();
 
-  Budget budget(*this, options, constants->size(), countEarlierCopies(block));
+  Budget budget(*this, options, choice.cases.size(), countEarlierCopies(block));
   if (std::optional<Refusal> refusal = budget.check())
     return std::move(*refusal);
-  Verdict<Span> span = findSpan(value, options.untilLastUse, budget);
+  Verdict<Span> span = findSpan(choice.quantities, untilLastUse, budget);
   if (span.isRefused())
     return span.takeRefusal();
   if (std::optional<Refusal> refusal = span->checkMovable())
     return std::move(*refusal);
   if (std::optional<Refusal> refusal = checkResultsMayBeOpaque(*span)) {
-    if (!options.untilLastUse)
+    if (!untilLastUse)
       return std::move(*refusal);
-    Options toTheEnd = options;
-    toTheEnd.untilLastUse = false;
-    return analyze(value, toTheEnd);
+    return planSplit(std::move(choice), location, options,
+                     /*untilLastUse=*/false);
   }
 
   // Only a function gives affine symbols a new top level.
@@ -232,20 +266,28 @@ SplitOnConstant::analyze(Value value, const Options &options) {
       return found.takeRefusal();
     host = *found;
   }
-  return Plan{value,
-              std::move(*constants),
+  bool freezes = !options.assumeDefined &&
+                 llvm::any_of(choice.quantities, [](const Quantity &quantity) {
+                   return mayBePoison(quantity.value);
+                 });
+  return Plan{std::move(choice),
+              location,
               std::move(*span),
               host,
               /*outlinesFallback=*/symbolUser != nullptr,
-              /*freezes=*/!options.assumeDefined && mayBePoison(value),
+              freezes,
+              /*honoursAnnotations=*/!options.counted.profile,
               budget.getMostVersions()};
 }
 
 void SplitOnConstant::getFootprint(Operation *, const Plan &plan,
                                    SmallVectorImpl<Operation *> &footprint) {
-  llvm::append_range(footprint, plan.span.getOps());
-  Operation *definition = plan.value.getDefiningOp();
-  footprint.push_back(definition ? definition : &plan.span.getBlock()->front());
+  if (!plan.span)
+    return;
+  llvm::append_range(footprint, plan.span->getOps());
+  Operation *definition = plan.choice.quantities.front().value.getDefiningOp();
+  footprint.push_back(definition ? definition
+                                 : &plan.span->getBlock()->front());
 }
 
 } // namespace tenon

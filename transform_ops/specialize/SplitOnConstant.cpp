@@ -4,14 +4,15 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "tenon/analysis/index/AffineSymbols.h"
 #include "tenon/interfaces/PinnableTypeInterface.h"
 #include "tenon/transform_ops/specialize/AffineOperands.h"
+#include "tenon/transform_ops/specialize/BranchShapes.h"
+#include "tenon/transform_ops/specialize/LoopTiles.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
@@ -73,27 +74,35 @@ static bool canSwitchYieldResults(scf::ExecuteRegionOp code) {
   });
 }
 
-/// An `scf.index_switch` on the position of the constant that matches, or a
+/// An `scf.index_switch` on the position of the case that matches, or a
 /// chain of `scf.if`. `arms` gets the empty regions, the default last.
 static Operation *createDispatch(OpBuilder &builder,
                                  const SplitOnConstant::Plan &plan,
                                  scf::ExecuteRegionOp code,
                                  SmallVectorImpl<Region *> &arms) {
   TypeRange types = code.getResultTypes();
-  Location location = plan.value.getLoc();
-  auto createTest = [&](Attribute constant) -> Value {
-    Value test =
-        cast<PinnableTypeInterface>(plan.value.getType())
-            .createIdentityTest(builder, location, plan.value, constant);
-    // A branch on poison is undefined, where the code itself may not have been.
-    if (plan.freezes)
-      return LLVM::FreezeOp::create(builder, location, test);
-    return test;
+  Location location = plan.location;
+  auto values = llvm::map_to_vector(plan.choice.quantities,
+                                    [&](const Quantity &quantity) {
+                                      return quantity.read(builder, location);
+                                    });
+  auto createTest = [&](ArrayRef<Attribute> constants) -> Value {
+    Value all;
+    for (auto [value, constant] : llvm::zip(values, constants)) {
+      Value test = cast<PinnableTypeInterface>(value.getType())
+                       .createIdentityTest(builder, location, value, constant);
+      // A branch on poison is undefined, where the code itself may not have
+      // been.
+      if (plan.freezes)
+        test = LLVM::FreezeOp::create(builder, location, test);
+      all = all ? arith::AndIOp::create(builder, location, all, test) : test;
+    }
+    return all;
   };
-  int64_t count = plan.constants.size();
+  int64_t count = plan.choice.cases.size();
   if (count == 1 || !canSwitchYieldResults(code)) {
     SmallVector<scf::IfOp> chain;
-    for (Value test : llvm::map_to_vector(plan.constants, createTest)) {
+    for (Value test : llvm::map_to_vector(plan.choice.cases, createTest)) {
       if (!chain.empty())
         builder.createBlock(&chain.back().getElseRegion());
       chain.push_back(scf::IfOp::create(builder, location, types, test));
@@ -106,8 +115,8 @@ static Operation *createDispatch(OpBuilder &builder,
   }
 
   Value chosen = arith::ConstantIndexOp::create(builder, location, count);
-  for (auto [position, constant] : llvm::enumerate(plan.constants)) {
-    Value test = createTest(constant);
+  for (auto [position, constants] : llvm::enumerate(plan.choice.cases)) {
+    Value test = createTest(constants);
     Value number = arith::ConstantIndexOp::create(builder, location, position);
     chosen = arith::SelectOp::create(builder, location, test, number, chosen);
   }
@@ -119,132 +128,89 @@ static Operation *createDispatch(OpBuilder &builder,
   return choice;
 }
 
-namespace {
-
-/// The dynamic dimension that a value is the size of.
-struct Dimension {
-  static constexpr int maxCasts = 16;
-
-  static std::optional<Dimension> of(Value size) {
-    Operation *op = size.getDefiningOp();
-    if (!isa_and_present<tensor::DimOp, memref::DimOp>(op))
-      return std::nullopt;
-    auto source = cast<TypedValue<ShapedType>>(op->getOperand(0));
-    std::optional<int64_t> position = getConstantIntValue(op->getOperand(1));
-    ShapedType type = source.getType();
-    if (!position || !type.hasRank() || *position < 0 ||
-        *position >= type.getRank() || !type.isDynamicDim(*position))
-      return std::nullopt;
-    return Dimension{source, *position};
+/// The sizes of tensors and memrefs that `quantity` is known to be.
+static SmallVector<Quantity> findSizes(const Quantity &quantity,
+                                       ArrayRef<tensor::ExtractSliceOp> tiles) {
+  if (quantity.dimension)
+    return {quantity};
+  SmallVector<Quantity> sizes;
+  if (std::optional<Quantity> size = Quantity::findSize(quantity.value))
+    sizes.push_back(*size);
+  for (tensor::ExtractSliceOp tile : tiles) {
+    ValueRange dynamicSizes = tile.getSizes();
+    for (int64_t dimension : llvm::seq(tile.getType().getRank()))
+      if (tile.getType().isDynamicDim(dimension) &&
+          dynamicSizes[tile.getType().getDynamicDimIndex(dimension)] ==
+              quantity.value)
+        sizes.push_back({tile, dimension});
   }
-
-  /// MLIR folds a chain of casts into one, which must then be valid too.
-  bool wasCastFromOtherThan(Attribute size) const {
-    Value earlier = source;
-    for (int casts = 0; casts < maxCasts; ++casts) {
-      Operation *op = earlier.getDefiningOp();
-      if (!isa_and_present<tensor::CastOp, memref::CastOp>(op))
-        break;
-      earlier = op->getOperand(0);
-      if (failed(
-              verifyCompatibleShape(earlier.getType(), getTypeWithSize(size))))
-        return true;
-    }
-    return false;
-  }
-
-  Type getTypeWithSize(Attribute size) const {
-    SmallVector<int64_t> shape(source.getType().getShape());
-    shape[position] = cast<IntegerAttr>(size).getInt();
-    return source.getType().clone(shape);
-  }
-
-  TypedValue<ShapedType> source;
-  int64_t position;
-};
-
-} // namespace
-
-/// The size of a cast in a branch is no affine symbol, so sizes are taken of
-/// the source instead.
-static void measureSource(RewriterBase &rewriter, Value cast,
-                          const Dimension &pinned, Value size) {
-  for (Operation *user : llvm::to_vector(cast.getUsers())) {
-    if (!isa<tensor::DimOp, memref::DimOp>(user))
-      continue;
-    if (getConstantIntValue(user->getOperand(1)) == pinned.position)
-      rewriter.replaceOp(user, size);
-    else
-      rewriter.modifyOpInPlace(user,
-                               [&] { user->setOperand(0, pinned.source); });
-  }
+  return sizes;
 }
 
 /// Fills the empty block at the insertion point. Returns the op that holds the
 /// copied code.
 Operation *SplitOnConstant::buildBranch(RewriterBase &rewriter,
                                         const Plan &plan,
-                                        scf::ExecuteRegionOp fallback,
-                                        Attribute constant, BuiltIn builtIn) {
-  Location location = plan.value.getLoc();
+                                        const Original &original,
+                                        ArrayRef<Attribute> constants,
+                                        BuiltIn builtIn) {
+  Location location = plan.location;
   Block *arm = rewriter.getInsertionBlock();
+  auto pins = llvm::zip(plan.choice.quantities, constants);
+  BranchShapes views;
+  if (builtIn == BuiltIn::StaticShapes)
+    for (auto [quantity, constant] : pins)
+      for (const Quantity &size : findSizes(quantity, original.tiles))
+        views.add(size, constant);
+  // These stay outside, to give an outlined branch static types.
+  views.createStaticCasts(rewriter, location);
+  size_t outside = arm->getOperations().size();
+
   IRMapping mapping;
-  Value pinned;
-  if (builtIn != BuiltIn::Nothing) {
-    pinned = cast<PinnableTypeInterface>(plan.value.getType())
-                 .createConstant(rewriter, location, constant);
-    mapping.map(plan.value, pinned);
-  }
+  SmallVector<Value> pinned;
+  for (auto [quantity, constant] : pins)
+    if (builtIn != BuiltIn::Nothing && !quantity.dimension) {
+      pinned.push_back(cast<PinnableTypeInterface>(quantity.getType())
+                           .createConstant(rewriter, location, constant));
+      mapping.map(quantity.value, pinned.back());
+    }
+  views.createDynamicCasts(rewriter, location, mapping);
 
-  // A size of 0 stays dynamic, as no slice of a static one verifies.
-  std::optional<Dimension> dimension;
-  if (builtIn == BuiltIn::StaticShapes && !matchPattern(constant, m_Zero()))
-    dimension = Dimension::of(plan.value);
-  if (dimension && dimension->wasCastFromOtherThan(constant))
-    dimension.reset();
-  // The static cast stays outside, to give an outlined branch a static type.
-  Value sharp, blunt;
-  if (dimension) {
-    Value source = dimension->source;
-    sharp = createShapeCast(rewriter, location,
-                            dimension->getTypeWithSize(constant), source);
-    blunt = createShapeCast(rewriter, location, source.getType(), sharp);
-    mapping.map(source, blunt);
-  }
-
+  scf::ExecuteRegionOp fallback = original.code;
   auto branch = cast<scf::ExecuteRegionOp>(rewriter.clone(*fallback, mapping));
   scf::YieldOp::create(rewriter, location, branch.getResults());
   Operation *first = &branch.getRegion().front().front();
-  for (Operation &op : llvm::make_early_inc_range(
-           llvm::make_range(arm->begin(), branch->getIterator())))
-    if (!sharp || &op != sharp.getDefiningOp())
-      rewriter.moveOpBefore(&op, first);
+  for (Operation &op : llvm::make_early_inc_range(llvm::drop_begin(
+           llvm::make_range(arm->begin(), branch->getIterator()), outside)))
+    rewriter.moveOpBefore(&op, first);
 
-  if (dimension && !plan.host &&
+  if (!views.empty() && !plan.host &&
       branch
           .walk([](Operation *op) {
             return WalkResult(failure(needsAffineOperands(op)));
           })
           .wasInterrupted())
-    measureSource(rewriter, blunt, *dimension, pinned);
-  if (dimension && blunt.use_empty()) {
-    rewriter.eraseOp(blunt.getDefiningOp());
-    rewriter.eraseOp(sharp.getDefiningOp());
-  }
+    views.measureSources(rewriter);
+  views.eraseUnusedCasts(rewriter);
 
   Operation *holder = branch;
   Region *code = &branch.getRegion();
   if (plan.host) {
-    holder = outline(rewriter, branch, plan.host,
-                     SymbolTable::getSymbolName(plan.host).getValue() +
-                         "_pinned_" + spellInName(constant))
-                 .function;
+    holder =
+        outline(
+            rewriter, branch, plan.host,
+            SymbolTable::getSymbolName(plan.host).getValue() + "_pinned_" +
+                llvm::join(llvm::map_to_vector(constants, spellInName), "_"),
+            /*passesTilesInPlace=*/true)
+            .function;
     code = &cast<FunctionOpInterface>(holder).getFunctionBody();
   } else {
     mendAffineApplies(rewriter, branch);
   }
-  if (dimension ? succeeded(shapes.propagate(rewriter, *code))
-                : !pinned || shapes.admits(holder, pinned))
+  bool sharpens = builtIn == BuiltIn::StaticShapes &&
+                  (!views.empty() || mayDecideSize(pinned));
+  if (sharpens ? succeeded(shapes.propagate(rewriter, *code))
+               : shapes.admits(holder, pinned))
     return holder;
 
   while (!arm->empty())
@@ -252,48 +218,58 @@ Operation *SplitOnConstant::buildBranch(RewriterBase &rewriter,
   if (plan.host)
     removeLastFunction(rewriter, plan.host);
   rewriter.setInsertionPointToEnd(arm);
-  return buildBranch(rewriter, plan, fallback, constant,
-                     dimension ? BuiltIn::Constant : BuiltIn::Nothing);
+  return buildBranch(rewriter, plan, original, constants,
+                     sharpens ? BuiltIn::Constant : BuiltIn::Nothing);
 }
 
 void SplitOnConstant::commit(Plan &plan, RewriterBase &rewriter,
                              Produced &produced) {
-  Location location = plan.value.getLoc();
-  if (Operation *op = plan.value.getDefiningOp())
+  Location location = plan.location;
+  if (!plan.choice.shortfall.empty() && !isRehearsal)
+    emitWarning(location, plan.choice.shortfall);
+  if (!plan.span)
+    return;
+  if (Operation *op = plan.choice.quantities.front().value.getDefiningOp())
     rewriter.modifyOpInPlace(op,
                              [&] { op->removeDiscardableAttr(annotation); });
-  if (plan.span.hasSeveralBlocks())
+  if (plan.span->hasSeveralBlocks())
     dominance.invalidate();
-  uint64_t earlierCopies = countEarlierCopies(plan.span.getBlock());
+  uint64_t earlierCopies = countEarlierCopies(plan.span->getBlock());
 
-  scf::ExecuteRegionOp fallback = plan.span.wrap(rewriter, location);
+  scf::ExecuteRegionOp fallback = plan.span->wrap(rewriter, location);
   sinkConstantTensors(rewriter, fallback);
+  Original original{fallback, hoistSharedTiles(rewriter, fallback)};
+  if (plan.host)
+    copyEmptyTensorsInto(rewriter, fallback);
   SmallVector<Region *> arms;
   rewriter.setInsertionPoint(fallback);
   Operation *dispatch = createDispatch(rewriter, plan, fallback, arms);
   rewriter.replaceAllUsesWith(fallback.getResults(), dispatch->getResults());
-  dispatches[dispatch] = {plan.versions, earlierCopies + plan.constants.size()};
+  dispatches[dispatch] = {plan.versions,
+                          earlierCopies + plan.choice.cases.size()};
 
   rewriter.createBlock(arms.back());
   rewriter.moveOpBefore(fallback, scf::YieldOp::create(rewriter, location,
                                                        fallback.getResults()));
-  for (auto [constant, arm] : llvm::zip(plan.constants, arms)) {
+  for (auto [constants, arm] : llvm::zip(plan.choice.cases, arms)) {
     rewriter.createBlock(arm);
     Operation *branch =
-        buildBranch(rewriter, plan, fallback, constant, BuiltIn::StaticShapes);
+        buildBranch(rewriter, plan, original, constants, BuiltIn::StaticShapes);
     produced.add(0, branch);
     // A malformed annotation is reported once, for the original.
-    branch->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (isCandidate(op, {}) && op->getNumResults() == 1 &&
-          !readConstants(op->getResult(0), {}).isRefused())
-        produced.revisit.push_back(op);
-    });
+    if (plan.honoursAnnotations)
+      branch->walk<WalkOrder::PreOrder>([&](Operation *op) {
+        if (op->getDiscardableAttr(annotation) && op->getNumResults() == 1 &&
+            !readConstants(op->getResult(0), {}).isRefused())
+          produced.revisit.push_back(op);
+      });
   }
 
   if (plan.outlinesFallback) {
     StringRef name = SymbolTable::getSymbolName(plan.host);
-    produced.add(
-        1, outline(rewriter, fallback, plan.host, name + "_fallback").function);
+    produced.add(1, outline(rewriter, fallback, plan.host, name + "_fallback",
+                            /*passesTilesInPlace=*/true)
+                        .function);
   } else {
     mendAffineApplies(rewriter, fallback);
     produced.add(1, fallback.getOperation());

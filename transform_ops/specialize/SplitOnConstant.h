@@ -1,9 +1,11 @@
 #ifndef TENON_TRANSFORM_OPS_SPECIALIZE_SPLITONCONSTANT_H
 #define TENON_TRANSFORM_OPS_SPECIALIZE_SPLITONCONSTANT_H
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Dominance.h"
 #include "tenon/transform_ops/specialize/FunctionRule.h"
 #include "tenon/transform_ops/specialize/StaticShapes.h"
+#include "tenon/transform_ops/specialize/profile/PinChoice.h"
 
 namespace tenon {
 
@@ -18,8 +20,9 @@ public:
   static constexpr int64_t defaultMaxOps = 1'000'000;
 
   struct Options {
-    /// Empty for those of the annotation.
+    /// Empty for those of the annotation or the profile.
     llvm::SmallVector<mlir::Attribute> constants;
+    ProfileOptions counted;
     bool untilLastUse = false;
     bool assumeDefined = false;
     /// Of any one op, and in all.
@@ -28,21 +31,25 @@ public:
     void read(OptionReader &reader);
   };
   struct Plan {
-    mlir::Value value;
-    llvm::SmallVector<mlir::Attribute> constants;
-    Span span;
+    PinChoice choice;
+    mlir::Location location;
+    /// None if a profile gave no case, and so nothing changes.
+    std::optional<Span> span = std::nullopt;
     /// Null if the branches stay in place.
-    OutlineHostOpInterface host;
-    bool outlinesFallback;
-    bool freezes;
+    OutlineHostOpInterface host = nullptr;
+    bool outlinesFallback = false;
+    bool freezes = false;
+    bool honoursAnnotations = false;
     /// The most versions of one op that the dispatch will hold.
-    uint64_t versions;
+    uint64_t versions = 1;
   };
 
   static constexpr mlir::WalkOrder walkOrder = mlir::WalkOrder::PreOrder;
 
-  bool isCandidate(mlir::Operation *op, const Options &) {
-    return op->getDiscardableAttr(annotation) != nullptr;
+  bool isCandidate(mlir::Operation *op, const Options &options) {
+    return options.counted.profile
+               ? isProfiledByDefault(op)
+               : op->getDiscardableAttr(annotation) != nullptr;
   }
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   Verdict<Plan> analyze(mlir::Value value, const Options &options);
@@ -65,17 +72,31 @@ private:
     uint64_t copiesOfFallback;
   };
 
+  /// The code that each branch is a copy of.
+  struct Original {
+    mlir::scf::ExecuteRegionOp code;
+    /// The slices that it updates for its `scf.forall`.
+    llvm::SmallVector<mlir::tensor::ExtractSliceOp> tiles;
+  };
+
   static Verdict<llvm::SmallVector<mlir::Attribute>>
   readConstants(mlir::Value value, llvm::ArrayRef<mlir::Attribute> given);
   uint64_t countEarlierCopies(mlir::Block *block) const;
-  Verdict<Span> findSpan(mlir::Value value, bool untilLastUse, Budget &budget);
+  Verdict<Plan> planFromProfile(Verdict<Site> site, mlir::Location location,
+                                const Options &options);
+  Verdict<Plan> planSplit(PinChoice choice, mlir::Location location,
+                          const Options &options, bool untilLastUse);
+  Verdict<Span> findSpan(llvm::ArrayRef<Quantity> quantities, bool untilLastUse,
+                         Budget &budget);
   mlir::Operation *buildBranch(mlir::RewriterBase &rewriter, const Plan &plan,
-                               mlir::scf::ExecuteRegionOp fallback,
-                               mlir::Attribute constant, BuiltIn builtIn);
+                               const Original &original,
+                               llvm::ArrayRef<mlir::Attribute> constants,
+                               BuiltIn builtIn);
 
   llvm::DenseMap<mlir::Operation *, Dispatch> dispatches;
   mlir::DominanceInfo dominance;
   StaticShapes shapes;
+  SiteFinder sites;
 };
 
 /// Splits, and outlines the branch of each constant.

@@ -49,7 +49,10 @@ static LogicalResult skipCasts(Operation *op, PatternRewriter &rewriter) {
   for (OpOperand &use : op->getOpOperands()) {
     Value source = getSharperSource(use.get());
     if (source && (takesAnyTensor || isa<MemRefType>(source.getType()))) {
+      Operation *cast = use.get().getDefiningOp();
       rewriter.modifyOpInPlace(op, [&] { use.set(source); });
+      if (cast->use_empty())
+        rewriter.eraseOp(cast);
       return success();
     }
   }
@@ -375,7 +378,7 @@ LogicalResult StaticShapes::propagate(RewriterBase &rewriter, Region &region) {
                  survivesInLoops(region));
 }
 
-static bool mayDecideSize(ValueRange constants) {
+bool mayDecideSize(ValueRange constants) {
   llvm::SmallSetVector<Value, 8> derived;
   derived.insert_range(constants);
   for (size_t next = 0; next < derived.size(); ++next) {

@@ -12,6 +12,9 @@ namespace tenon {
 mlir::Value createShapeCast(mlir::OpBuilder &builder, mlir::Location location,
                             mlir::Type type, mlir::Value source);
 
+/// Whether a dynamic size may follow from `constants`.
+bool mayDecideSize(mlir::ValueRange constants);
+
 /// Carries the static sizes that casts hide, and sizes that are constants, into
 /// the types of the ops that follow.
 class StaticShapes {

@@ -33,6 +33,10 @@ def pin(step: Step, op: Op, rng: random.Random) -> Step:
     return replace(step, options=f"constants = [{', '.join(constants)}]{flags}", result=result)
 
 
+def count_values(step: Step, op: Op, rng: random.Random) -> Step:
+    return replace(step, options='file = ""', result=0)
+
+
 def can_stand_alone(op: Op) -> bool:
     return bool(op.parent) and not op.is_terminator() and op.name != "arith.constant"
 
@@ -67,6 +71,7 @@ def writes_in_loop(op: Op) -> bool:
 AIMS = [
     Aim("split_on_constant", "specialize", is_pinnable, pin, spreads=False),
     Aim("pin", "specialize", is_pinnable, pin, spreads=False),
+    Aim("count_values", "specialize", is_pinnable, count_values, spreads=False),
     Aim("outline", "specialize", can_stand_alone, outline, spreads=False),
     Aim("specialize_call", "specialize", passes_constant, options("", "", "", "arguments = [1]")),
     Aim("split_on_disjoint", "overlaps", writes_in_loop, through, spreads=False),

@@ -30,7 +30,7 @@ func.func @step(%a: index) {
 // CHECK-LABEL: func.func private @static_size_pinned_2(
 // CHECK:         tensor.empty(%arg
 // CHECK-LABEL: func.func private @static_size_pinned_3(
-// CHECK:         tensor.empty(%c3
+// CHECK:         tensor.empty() : tensor<3xf32>
 func.func @static_size(%x: tensor<3xf32>) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
   %n = tensor.dim {pin_to_constants = [2, 3]} %x, %c0 : tensor<3xf32>
@@ -54,7 +54,7 @@ func.func @static_partner(%x: tensor<?xf32>, %w: tensor<3xf32>) -> tensor<?xf32>
 // CHECK-LABEL: func.func private @computed_size_pinned_2(
 // CHECK:         arith.index_cast %arg
 // CHECK-LABEL: func.func private @computed_size_pinned_3(
-// CHECK:         arith.index_cast %c3
+// CHECK:         tensor.empty() : tensor<3xf32>
 func.func @computed_size(%k: i32, %w: tensor<3xf32>) -> tensor<?xf32> {
   %count = math.absi %k {pin_to_constants = [2, 3]} : i32
   %n = arith.index_cast %count : i32 to index

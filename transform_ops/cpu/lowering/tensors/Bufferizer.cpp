@@ -201,16 +201,25 @@ static bool goInStep(OpOperand &input, OpOperand &init) {
 }
 
 /// The tensor operands of `op`, with those that it `writes` made writable.
+/// Those of a call get the layouts that `callee` takes.
 Bufferizer::Tensors Bufferizer::prepare(Operation *op, const BitVector &writes,
-                                        bool needsPlain) {
+                                        FunctionOpInterface callee) {
+  auto fits = [&](const Tensor &tensor, unsigned position) {
+    if (!callee || isPlain(tensor.buffer))
+      return true;
+    Type wanted = getArgumentType(callee, position);
+    return isa<MemRefType>(wanted) && hasLayoutOf(tensor.buffer, wanted);
+  };
   Tensors operands(op->getNumOperands());
   DenseMap<Storage *, SmallVector<OpOperand *, 2>> sharers;
   for (auto [operand, tensor] : llvm::zip(op->getOpOperands(), operands)) {
     if (!isTensor(operand.get()))
       continue;
-    tensor = writes[operand.getOperandNumber()] ? memory.lookUp(operand.get())
-             : needsPlain                       ? readPlain(operand.get())
-                                                : read(operand.get());
+    unsigned position = operand.getOperandNumber();
+    tensor =
+        writes[position] ? memory.lookUp(operand.get()) : read(operand.get());
+    if (!writes[position] && !fits(tensor, position))
+      tensor = duplicate(operand.get().getType(), tensor);
     if (tensor.place)
       for (Storage *storage : tensor.getStorage().candidates)
         sharers[storage].push_back(&operand);
@@ -232,11 +241,11 @@ Bufferizer::Tensors Bufferizer::prepare(Operation *op, const BitVector &writes,
     // To overwrite an input would save this function a buffer, but cost a
     // caller that still needs it a copy.
     bool isInput = inputs.contains(operand.get()) && !readsElements(operand);
-    if (tensor.buffer && !isInput && (!needsPlain || isPlain(tensor.buffer)) &&
+    if (tensor.buffer && !isInput && fits(tensor, position) &&
         llvm::none_of(sharers[&tensor.getStorage()], collides) &&
         claim(tensor.place, tensor.place))
       continue;
-    if (tensor.isUndefined && !tensor.buffer && !needsPlain)
+    if (tensor.isUndefined && !tensor.buffer && !callee)
       if (std::optional<Tensor> slice = claimFinalSlice(operand, operands)) {
         tensor = std::move(*slice);
         sharers[&tensor.getStorage()].push_back(&operand);
@@ -244,8 +253,8 @@ Bufferizer::Tensors Bufferizer::prepare(Operation *op, const BitVector &writes,
       }
     Type type = operand.get().getType();
     bool needsElements = readsElements(operand) && !tensor.isUndefined;
-    tensor = needsElements || needsPlain ? duplicate(type, tensor)
-                                         : allocate(type, tensor);
+    tensor = needsElements || callee ? duplicate(type, tensor)
+                                     : allocate(type, tensor);
   }
   return operands;
 }

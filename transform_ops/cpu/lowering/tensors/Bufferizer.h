@@ -58,7 +58,7 @@ private:
   Tensor readPlain(mlir::Value value);
   bool claim(Place *place, const Place *alternative);
   Tensors prepare(mlir::Operation *op, const llvm::BitVector &writes,
-                  bool needsPlain = false);
+                  mlir::FunctionOpInterface callee = nullptr);
   bool isMovable(const Tensor &tensor);
   mlir::Value takeOwned(mlir::Type type, const Tensor &tensor);
   void deliver(const Tensor &tensor, mlir::Value destination, Time unusedSince);
@@ -117,7 +117,7 @@ private:
   /// The innermost function body or loop body; see `Storage::writer`.
   mlir::Block *writer = nullptr;
   Tensors arguments;
-  /// The arguments that are read, and not marked as writable.
+  /// The plain arguments that are read, and not marked as writable.
   llvm::DenseSet<mlir::Value> inputs;
 };
 

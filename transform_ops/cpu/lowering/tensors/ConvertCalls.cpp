@@ -24,6 +24,22 @@ Type getArgumentType(FunctionOpInterface function, unsigned position) {
              : type;
 }
 
+/// Vectors need the elements of a row side by side. A caller whose view has
+/// gaps there, which is rare, then passes a copy.
+static void makeRowsContiguous(FunctionOpInterface function,
+                               unsigned position) {
+  StringRef name = BufferizationDialect::kBufferLayoutAttrName;
+  auto layout = function.getArgAttrOfType<StridedLayoutAttr>(position, name);
+  if (!layout || layout.getStrides().empty() ||
+      ShapedType::isStatic(layout.getStrides().back()))
+    return;
+  SmallVector<int64_t> strides(layout.getStrides());
+  strides.back() = 1;
+  function.setArgAttr(
+      position, name,
+      StridedLayoutAttr::get(layout.getContext(), layout.getOffset(), strides));
+}
+
 void Bufferizer::enterFunction() {
   if (function.isExternal())
     return;
@@ -36,6 +52,8 @@ void Bufferizer::enterFunction() {
        llvm::enumerate(llvm::to_vector(entry.getArguments()))) {
     if (!isTensor(value))
       continue;
+    if (!convention.isFixed)
+      makeRowsContiguous(function, position);
     bool isWritable =
         function.getFunctionBody().hasOneBlock() &&
         isMarkedWritable(function, position).value_or(!convention.isFixed);
@@ -45,7 +63,8 @@ void Bufferizer::enterFunction() {
     Tensor &tensor = arguments[position];
     tensor = borrow(buffer, isWritable ? &entry : nullptr);
     tensor.sizes = memrefs().getSizes(buffer);
-    if (!isMarkedWritable(function, position) &&
+    // A view is passed so that it can be updated where it is.
+    if (!isMarkedWritable(function, position) && isPlain(buffer) &&
         !uses.getUses(value).reads.empty())
       inputs.insert(value);
     memory.bind(value, tensor);
@@ -68,9 +87,15 @@ void Bufferizer::convertReturn(func::ReturnOp op) {
     Tensor tensor = read(value);
     auto type = cast<TensorType>(value.getType());
     auto argument = argumentAt.find(tensor.place);
+    // With no id, it is the argument's shape, though a cast may hide that.
+    auto hasShapeOf = [&](Type given) {
+      return (given == type && type.hasStaticShape()) ||
+             (!tensor.shapeId &&
+              (given == type ||
+               (isa<RankedTensorType>(given) && type.hasRank())));
+    };
     if (!convention.isFixed && argument != argumentAt.end() &&
-        function.getArgumentTypes()[argument->second] == type &&
-        (type.hasStaticShape() || !tensor.shapeId)) {
+        hasShapeOf(function.getArgumentTypes()[argument->second])) {
       result = {Result::InArgument, argument->second};
     } else if (!convention.isFixed && type.hasStaticShape()) {
       result.kind = Result::InExtraArgument;
@@ -128,7 +153,7 @@ void Bufferizer::leaveFunction() {
 void Bufferizer::convertCall(func::CallOp call) {
   FunctionOpInterface callee = module.getCallee(call);
   const Convention &convention = module.getConvention(callee);
-  Tensors tensors = prepare(call, convention.writes, /*needsPlain=*/true);
+  Tensors tensors = prepare(call, convention.writes, callee);
   SmallVector<Value> operands = call.getOperands();
   for (auto [position, tensor] : llvm::enumerate(tensors))
     if (tensor.buffer)
@@ -144,6 +169,7 @@ void Bufferizer::convertCall(func::CallOp call) {
     Tensor &tensor = results.emplace_back();
     if (result.kind == Result::InArgument) {
       tensor = tensors[result.argument];
+      tensor.buffer = memrefs().castToShapeOf(tensor.buffer, type);
     } else if (result.kind == Result::InExtraArgument) {
       tensor.sizes = getAsIndexOpFoldResult(call.getContext(),
                                             cast<ShapedType>(type).getShape());

@@ -55,6 +55,10 @@ Bufferizer::planMerge(OpResult result, ArrayRef<Tensor> yielded,
       auto storages = llvm::map_to_vector(
           yielded, [](auto &other) { return &other.getStorage(); });
       view.place = &memory.addChoice(now, storages).whole;
+    } else if (forAll([&](auto &other) {
+                 return other.shapeId == first.shapeId;
+               })) {
+      view.shapeId = first.shapeId;
     }
     if (view.getStorage().candidates.size() <= maxCandidates &&
         forAll([&](auto &other) {
