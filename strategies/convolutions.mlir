@@ -40,7 +40,8 @@ module attributes {transform.with_named_sequence} {
     // Only loops over channels are unrolled. Windows overlap, so their pixels would stay in registers and spill the sums.
     %deep = transform.collect_matching @tenon_has_many_channels in %loops : (!any) -> !any
     %terms = transform.include @tenon_vectorize_convolutions failures(propagate) (%deep, %relaxed) : (!any, !param) -> !any
-    transform.tenon.unroll %terms {factor = 4, skip_refused} : !any
+    %factors = transform.tenon.match.choice %terms {name = "unroll", otherwise = 4} : (!any) -> !param
+    transform.tenon.unroll %terms with (factor = %factors) {skip_refused} : (!any, !param) -> ()
     %others = transform.collect_matching @tenon_has_weight in %loops : (!any) -> !any
     %short = transform.include @tenon_vectorize_convolutions failures(propagate) (%others, %relaxed) : (!any, !param) -> !any
     // A pooling goes before the transpose that may follow it, which would take it along.

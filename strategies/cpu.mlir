@@ -158,7 +158,9 @@ module attributes {transform.with_named_sequence} {
       %steps: !param {transform.readonly}) {
     %as_is = transform.param.constant #llvm.loop_annotation<unroll = <disable = true>> -> !param
     transform.annotate %reductions "loop_annotation" = %as_is : !any, !param
-    transform.tenon.unroll %reductions with (factor = %steps) {skip_refused} : (!any, !param) -> ()
+    %factors = transform.tenon.match.choice %reductions with (otherwise = %steps) {name = "unroll"}
+      : (!any, !param) -> !param
+    transform.tenon.unroll %reductions with (factor = %factors) {skip_refused} : (!any, !param) -> ()
     transform.yield
   }
 

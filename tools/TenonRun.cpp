@@ -5,11 +5,14 @@
 #include "tenon/tools/arrays/Error.h"
 #include "tenon/tools/run/Activity.h"
 #include "tenon/tools/run/Job.h"
+#include "tenon/tools/tune/Tuning.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
 
+#include <climits>
 #include <cmath>
+#include <csignal>
 
 using namespace llvm;
 using namespace tenon::tools;
@@ -18,7 +21,8 @@ static constexpr StringLiteral overview =
     R"(compile an MLIR model with Tenon, and run it
 
   tenon-run model.mlir --check --bench
-  tenon-run model.mlir --script tune.mlir --input @x.npy --output @y.npy
+  tenon-run model.mlir --script mine.mlir --input @x.npy --output @y.npy
+  tenon-run model.mlir --tune tuned.mlir --tune-time 60
   tenon-run model.mlir --emit libmodel.so
 )";
 
@@ -102,6 +106,20 @@ struct Options {
           "How long --bench and --profile repeat the function (default: 0.5)")};
   cl::opt<bool> json{"json", cl::cat(running),
                      cl::desc("Print the report as JSON")};
+
+  cl::OptionCategory tuning{"Tuning"};
+  cl::opt<std::string> tune{
+      "tune", cl::value_desc("file"), cl::cat(tuning),
+      cl::desc("Search the script's knobs, or the strategy's choices for each "
+               "kernel, and write the fastest script")};
+  cl::opt<double> tuneSeconds{"tune-time", cl::value_desc("seconds"),
+                              cl::init(60), cl::cat(tuning),
+                              cl::desc("How long --tune takes (default: 60)")};
+  cl::opt<unsigned> tuneTrials{
+      "tune-trials", cl::value_desc("count"), cl::init(UINT_MAX),
+      cl::cat(tuning),
+      cl::desc(
+          "The most candidates to compile, for a script or for each kernel")};
 };
 
 } // namespace
@@ -128,7 +146,8 @@ Expected<Job> Options::getJob() const {
   constexpr unsigned maxThreads = 1024;
   if (threads.getNumOccurrences() && (threads == 0 || threads > maxThreads))
     return makeError("--threads must be between 1 and {0}", maxThreads);
-  for (auto *number : {&relativeTolerance, &absoluteTolerance, &benchSeconds})
+  for (auto *number :
+       {&relativeTolerance, &absoluteTolerance, &benchSeconds, &tuneSeconds})
     if (!std::isfinite(number->getValue()) || *number < 0)
       return makeError("--{0} must be a number that is not negative",
                        number->ArgStr);
@@ -137,6 +156,8 @@ Expected<Job> Options::getJob() const {
   const std::pair<const cl::Option *, const cl::Option *> needs[] = {
       {&entryPoint, &script},
       {std::addressof(weightNames), std::addressof(weights)},
+      {&tuneSeconds, &tune},
+      {&tuneTrials, &tune},
       {&relativeTolerance, &check},
       {&absoluteTolerance, &check}};
   for (auto [option, needed] : needs)
@@ -144,6 +165,15 @@ Expected<Job> Options::getJob() const {
       return makeError("--{0} needs --{1}", option->ArgStr, needed->ArgStr);
   if (benchSeconds.getNumOccurrences() && !bench && !profile)
     return makeError("--bench-time needs --bench or --profile");
+  if (tuneTrials == 0)
+    return makeError("--tune-trials must be at least 1");
+  for (const cl::Option *other : std::initializer_list<const cl::Option *>{
+           std::addressof(emitted), std::addressof(outputs), &bench, &profile,
+           &remarks})
+    if (tune.getNumOccurrences() && other->getNumOccurrences())
+      return makeError(
+          "--tune only writes a script; give that to --script, for --{0}",
+          other->ArgStr);
 
   Job job;
   job.model = model;
@@ -176,9 +206,8 @@ Expected<Job> Options::getJob() const {
   return job;
 }
 
-static Error run(const Options &options) {
-  Expected<Job> job = options.getJob();
-  Expected<Report> report = job ? job->run() : job.takeError();
+template <typename ReportT>
+static Error print(Expected<ReportT> &report, const Options &options) {
   if (!report)
     return report.takeError();
   options.json ? report->printJson(outs()) : report->printText(outs());
@@ -187,6 +216,31 @@ static Error run(const Options &options) {
     outs().clear_error();
     return makeError("cannot write the report: {0}", error.message());
   }
+  return Error::success();
+}
+
+static Error tune(const Job &job, const Options &options) {
+  Expected<TuneReport> report =
+      Tuning{options.tune, options.tuneSeconds, options.tuneTrials,
+             /*choosesStrategy=*/options.strategies.empty()}
+          .run(job);
+  if (Error error = print(report, options))
+    return error;
+  // A shell stops its loop only for a program that the signal ended.
+  if (report->wasInterrupted) {
+    std::signal(SIGINT, SIG_DFL);
+    std::raise(SIGINT);
+  }
+  return Error::success();
+}
+
+static Error run(const Options &options) {
+  Expected<Job> job = options.getJob();
+  if (job && options.tune.getNumOccurrences())
+    return tune(*job, options);
+  Expected<Report> report = job ? job->run() : job.takeError();
+  if (Error error = print(report, options))
+    return error;
   if (!report->mismatch.empty())
     return makeError("check failed: {0}", report->mismatch);
   return Error::success();

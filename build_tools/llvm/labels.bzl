@@ -62,6 +62,7 @@ MLIR_LIBRARIES = [
 
 MLIR_TOOL_LIBRARIES = [
     "AllToLLVMIRTranslations",
+    "BytecodeWriter",
     "CAPIIRHeaders",
     "ConversionPasses",
     "ExecutionEngine",
@@ -73,6 +74,7 @@ MLIR_TOOL_LIBRARIES = [
     "RegisterAllDialects",
     "RegisterAllExtensions",
     "RegisterAllPasses",
+    "TransformTuneExtension",
 ]
 
 MLIR_TD_LIBRARIES = [

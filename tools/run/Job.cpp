@@ -60,32 +60,45 @@ public:
                            job.bench || !job.outputs.empty()),
         runs(runsAsIs || job.profile) {}
 
+  Error prepare() {
+    return runStages({{true, &Stages::readTarget},
+                      {true, &Stages::checkPaths},
+                      {true, &Stages::load},
+                      {true, &Stages::chooseEmittedTarget},
+                      {runs, &Stages::makeInputs},
+                      {runs, &Stages::checkShapes},
+                      {runs, &Stages::loadRuntime}});
+  }
+
+  Job::Loaded handOver() {
+    return {compiler, std::move(model), sequences, prototype, std::move(inputs),
+            target,   runtime,          read,      report};
+  }
+
   Expected<Report> run() {
-    using Stage = Error (Stages::*)();
-    const std::pair<bool, Stage> stages[] = {
-        {true, &Stages::readTarget},
-        {true, &Stages::checkPaths},
-        {true, &Stages::load},
-        {true, &Stages::chooseEmittedTarget},
-        {runs, &Stages::makeInputs},
-        {runs, &Stages::checkShapes},
-        {runs, &Stages::loadRuntime},
-        {true, &Stages::compile},
-        {job.check, &Stages::runReference},
-        {runsAsIs, &Stages::runModel},
-        {job.check, &Stages::check},
-        {!job.emitted.empty(), &Stages::emit},
-        {runsAsIs, &Stages::deliverOutputs},
-        {job.bench, &Stages::bench},
-        {job.profile, &Stages::profile}};
-    for (auto [isWanted, stage] : stages)
-      if (isWanted && report.mismatch.empty())
-        if (Error error = (this->*stage)())
-          return error;
+    if (Error error = prepare())
+      return error;
+    if (Error error = runStages({{true, &Stages::compile},
+                                 {job.check, &Stages::runReference},
+                                 {runsAsIs, &Stages::runModel},
+                                 {job.check, &Stages::check},
+                                 {!job.emitted.empty(), &Stages::emit},
+                                 {runsAsIs, &Stages::deliverOutputs},
+                                 {job.bench, &Stages::bench},
+                                 {job.profile, &Stages::profile}}))
+      return error;
     return std::move(report);
   }
 
 private:
+  Error runStages(ArrayRef<std::pair<bool, Error (Stages::*)()>> stages) {
+    for (auto [isWanted, stage] : stages)
+      if (isWanted && report.mismatch.empty())
+        if (Error error = (this->*stage)())
+          return error;
+    return Error::success();
+  }
+
   Error readTarget() {
     if (Error error =
             Target::get(job.targetTriple, job.targetCpu).moveInto(target))
@@ -113,8 +126,9 @@ private:
   }
 
   Error checkPaths() {
-    SmallVector<std::string> read = {job.model}, written;
+    read = {job.model};
     llvm::append_range(read, job.weights.files);
+    SmallVector<std::string> written;
     for (const Job::Step &step : job.steps)
       read.push_back(step.script.value_or(""));
     for (const std::string &library : job.sharedLibraries) {
@@ -408,7 +422,7 @@ private:
   Target target, emittedTarget;
   Report report;
 
-  SmallVector<std::string> libraries, externals;
+  SmallVector<std::string> read, libraries, externals;
   /// What `--emit` asks for: the transformed IR, and what needs the lowering.
   SmallVector<std::string> irPaths;
   SmallVector<Artifact> artifacts;
@@ -431,6 +445,14 @@ private:
 Expected<Report> Job::run() const {
   Activity activity("processing '" + model + "'");
   return Stages(*this).run();
+}
+
+Error Job::load(function_ref<Error(Loaded)> use) const {
+  Activity activity("processing '" + model + "'");
+  Stages stages(*this);
+  if (Error error = stages.prepare())
+    return error;
+  return use(stages.handOver());
 }
 
 } // namespace tenon::tools

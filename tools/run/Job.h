@@ -3,6 +3,8 @@
 #ifndef TENON_TOOLS_RUN_JOB_H
 #define TENON_TOOLS_RUN_JOB_H
 
+#include "tenon/tools/run/Compiler.h"
+#include "tenon/tools/run/Jit.h"
 #include "tenon/tools/run/Report.h"
 #include "tenon/transform_ops/layout/weights/BindWeights.h"
 
@@ -12,6 +14,22 @@ namespace tenon::tools {
 struct Job {
   /// A failed check is in the report, and is not an error.
   llvm::Expected<Report> run() const;
+
+  /// What a job has read and made before it compiles.
+  struct Loaded {
+    Compiler &compiler;
+    mlir::OwningOpRef<mlir::ModuleOp> model;
+    /// One for each step.
+    llvm::ArrayRef<mlir::transform::NamedSequenceOp> sequences;
+    const Prototype &prototype;
+    std::vector<Array> inputs;
+    const Target &target;
+    const Runtime &runtime;
+    llvm::ArrayRef<std::string> readFiles;
+    const Report &report;
+  };
+  /// Goes that far, and leaves the rest to `use`.
+  llvm::Error load(llvm::function_ref<llvm::Error(Loaded)> use) const;
 
   /// A shipped strategy, or a sequence in a script file.
   struct Step {

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "tenon/tools/arrays/Error.h"
+#include "tenon/tools/run/HostCall.h"
 
 #include <chrono>
 
@@ -32,22 +33,6 @@ void Profiler::record(Profiler *profiler, int64_t site, int64_t start,
   ++kernel.calls;
   kernel.seconds += double(end - start) / 1e9;
   kernel.operations += operations;
-}
-
-template <typename T>
-static Value getPointer(T *address, ImplicitLocOpBuilder &builder) {
-  Value number = arith::ConstantIntOp::create(
-      builder, reinterpret_cast<intptr_t>(address), 64);
-  return LLVM::IntToPtrOp::create(
-      builder, builder.getType<LLVM::LLVMPointerType>(), number);
-}
-
-/// The first operand is the function.
-static Value callHost(Type result, ValueRange operands,
-                      ImplicitLocOpBuilder &builder) {
-  auto type = LLVM::LLVMFunctionType::get(
-      result, llvm::to_vector(operands.drop_front().getTypes()));
-  return LLVM::CallOp::create(builder, type, operands).getResult();
 }
 
 /// Null if there is no such size.
@@ -92,14 +77,6 @@ static Value countOperations(Attribute terms, ValueRange arguments,
   return sum;
 }
 
-static std::string describe(Location location) {
-  auto place = location->findInstanceOf<FileLineColLoc>();
-  if (!place)
-    return "unknown";
-  return llvm::formatv("{0}:{1}:{2}", place.getFilename().getValue(),
-                       place.getLine(), place.getColumn());
-}
-
 Error Profiler::instrument(ModuleOp model) {
   model.getContext()->loadDialect<linalg::LinalgDialect, LLVM::LLVMDialect>();
   SymbolTableCollection symbols;
@@ -131,7 +108,7 @@ Error Profiler::instrument(ModuleOp model) {
              builder);
     sites.push_back({call.getCallee().str(),
                      callee->getAttrOfType<StringAttr>(kernelName).str(),
-                     describe(call.getLoc())});
+                     describeLocation(call.getLoc())});
   }
   return Error::success();
 }

@@ -2,9 +2,11 @@
 
 #include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OpSupport.h"
+#include "tenon/transform_ops/inspect/ChoiceMatcher.h"
 #include "tenon/transform_ops/inspect/DimensionMatchers.h"
 #include "tenon/transform_ops/inspect/HasAttribute.h"
 #include "tenon/transform_ops/inspect/Independence.h"
+#include "tenon/transform_ops/inspect/KernelSignature.h"
 
 #define GET_OP_CLASSES
 #include "tenon/transform_ops/inspect/InspectOps.h.inc"

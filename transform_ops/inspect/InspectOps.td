@@ -145,3 +145,86 @@ defm Independent : Tenon_Matcher<"independent",
 }], options = (ins
     Tenon_Flag<"Take buffers not to overlap where `split_on_disjoint` could test it.">:$assume_disjoint),
   handles = [Tenon_Handle<"of", "The ops to compare each target with. With none, every target matches.">]>;
+
+defm KernelSignature : Tenon_Matcher<"signature",
+    "Matches a kernel by its structure and its shape", [{
+  A kernel is a region that `group` made, or an outermost loop. Its *signature*
+  is a line of text that is the same for the same work in any model, whatever the
+  names and the values of the weights. `tenon-run --tune` writes scripts that find
+  kernels by it. `within` finds all the kernels in the target that have it.
+
+  | Kernel | The signature has |
+  |---|---|
+  | a region | its kind; then for each op that reduces, or else for the last op, the shapes, the types, the indices, and which inputs are constants |
+  | a loop | the extent of each loop in the nest, and a digest of the ops, their types and their indices |
+
+  ```mlir before
+  func.func @clear(%m: memref<8x32xf32>, %zero: f32) {
+    affine.for %i = 0 to 8 {
+      affine.for %j = 0 to 32 {
+        affine.store %zero, %m[%i, %j] : memref<8x32xf32>
+      }
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  %kernels, %signatures = transform.tenon.match.signature %root {within}
+    : (!any) -> (!any, !transform.any_param)
+  transform.annotate %kernels "signature" = %signatures : !any, !transform.any_param
+  ```
+
+  ```mlir after
+  func.func @clear(%m: memref<8x32xf32>, %zero: f32) {
+    affine.for %i = 0 to 8 {
+      affine.for %j = 0 to 32 {
+        affine.store %zero, %m[%i, %j] : memref<8x32xf32>
+      }
+    } {signature = "loops: 8(32) 5419d169"}
+    return
+  }
+  ```
+
+  A failure says that the op is no kernel, or what its signature is.
+}], options = (ins
+    Tenon_Option<StrAttr, "The signature that it must have; by default any.">:$equals),
+  produced = [Tenon_Handle<"kernel", "The kernel.">,
+              Tenon_Param<"signature", "Its signature.">]>;
+
+defm ChoiceMatcher : Tenon_Matcher<"choice",
+    "Reads a size that was chosen for the kernel around an op", [{
+  The dictionary `tenon.choices`, on the target or on the nearest op around it that
+  has one, holds what a tuned script chose for that kernel. This op gives the entry
+  `name` as a param, so that one op of a script can treat each kernel in its own way.
+
+  ```mlir before
+  func.func @clear(%m: memref<8xf32>, %zero: f32) attributes {tenon.choices = {unroll = 2}} {
+    affine.for %i = 0 to 8 {
+      affine.store %zero, %m[%i] : memref<8xf32>
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  %loops = transform.structured.match ops{["affine.for"]} in %root : (!any) -> !any
+  %factors = transform.tenon.match.choice %loops {name = "unroll", otherwise = 4}
+    : (!any) -> !transform.any_param
+  transform.annotate %loops "factor" = %factors : !any, !transform.any_param
+  ```
+
+  ```mlir after
+  func.func @clear(%m: memref<8xf32>, %zero: f32) attributes {tenon.choices = {unroll = 2}} {
+    affine.for %i = 0 to 8 {
+      affine.store %zero, %m[%i] : memref<8xf32>
+    } {factor = 2}
+    return
+  }
+  ```
+
+  It fails if there is no such entry and no `otherwise`.
+}], options = (ins
+    Tenon_Option<StrAttr, "The entry's name. Required.">:$name,
+    Tenon_Option<AnyAttr, "The value where nothing was chosen.">:$otherwise),
+  produced = [Tenon_Param<"value", "The entry, or `otherwise`.">]>;

@@ -4,6 +4,7 @@
 #include "tenon/transform_ops/cpu/convolution/Winograd.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
 #include "tenon/transform_ops/cpu/simplify/ConstantReader.h"
+#include "tenon/transform_ops/utils/Choices.h"
 
 using namespace mlir;
 
@@ -74,6 +75,19 @@ static RegisterTile chooseRegisters(int64_t channels, Type sum,
   return {countRows(best), best * lanes, lanes};
 }
 
+/// Panels that exist fix the columns.
+static RegisterTile takeChoices(const Choices &choices, RegisterTile tile,
+                                int64_t panelWidth) {
+  RegisterTile chosen = tile;
+  chosen.rows = choices.getSize("tile_rows", tile.rows);
+  if (!panelWidth)
+    chosen.columns =
+        tile.lanes * choices.getSize("tile_vectors", tile.columns / tile.lanes);
+  return chosen.rows * chosen.columns <= RegisterTile::maxVectors * tile.lanes
+             ? chosen
+             : tile;
+}
+
 /// Whether the weight comes from beyond L2, in pieces that are worth a
 /// prefetch.
 static bool isStreamed(const Contraction &contraction, const Member &member,
@@ -117,6 +131,7 @@ ConvolutionRegisters::analyze(Operation *target, const Options &options) {
                             getElementTypeOrSelf(target->getResult(0)),
                             mixesChannels, found->panelWidth, *processor),
             {}};
+  plan.tile = takeChoices(Choices(target), plan.tile, found->panelWidth);
   Indices terms = member.getReductionLoops();
   for (AffineExpr loop : member.loops)
     plan.piece.push_back(loop == found->columnAxis
@@ -226,6 +241,7 @@ static int64_t splitForTwo(int64_t total, int64_t most, int64_t others,
 static ImageTile chooseTile(const Layers &layers, Shape shape,
                             const Processor &processor) {
   ImageTile tile;
+  Choices choices(layers.nest.root);
   const Convolution &first = layers.convolutions.back();
   bool mixesChannels = !first.summedChannels.empty();
   int64_t room = processor.l2Bytes / 2, others = shape.batches;
@@ -235,9 +251,12 @@ static ImageTile chooseTile(const Layers &layers, Shape shape,
   if (layers.channelAxis && first.channels.size() == 1 &&
       (isHeavy || !mixesChannels) && shape.channels > minTileChannels) {
     int64_t width =
-        chooseRegisters(shape.channels,
-                        getElementTypeOrSelf(first.op->getResult(0)),
-                        mixesChannels, 0, processor)
+        takeChoices(
+            choices,
+            chooseRegisters(shape.channels,
+                            getElementTypeOrSelf(first.op->getResult(0)),
+                            mixesChannels, 0, processor),
+            0)
             .columns;
     int64_t pixelTiles =
         shape.batches * llvm::divideCeil(pixels, pixelsToHideLoading);
@@ -247,7 +266,9 @@ static ImageTile chooseTile(const Layers &layers, Shape shape,
           {most,
            shape.channels / llvm::divideCeilSigned(wantedTiles, pixelTiles),
            usesForEachCopy / (shape.windowSide * shape.windowSide)});
-    tile.channels = splitForTwo(shape.channels, most, pixelTiles, width);
+    tile.channels =
+        splitForTwo(shape.channels, choices.getSize("thread_channels", most),
+                    pixelTiles, width);
     int64_t pieces = llvm::divideCeil(shape.channels, tile.channels);
     others *= pieces;
     shape.resultBytes /= pieces;
@@ -329,6 +350,7 @@ ConvolutionTiles::analyze(Operation *target, const Options &options) {
   } else {
     plan.tile = chooseTile(kernel->layers, shape, processor);
   }
+  plan.tile.rows = Choices(target).getSize("thread_rows", plan.tile.rows);
   return plan;
 }
 

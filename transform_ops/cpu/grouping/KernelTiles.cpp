@@ -6,6 +6,7 @@
 #include "tenon/transform_ops/cpu/grouping/KernelKind.h"
 #include "tenon/transform_ops/cpu/kernels/KernelPlan.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
+#include "tenon/transform_ops/utils/Choices.h"
 
 using namespace mlir;
 
@@ -71,17 +72,20 @@ static int64_t countOwnSteps(const Nest &nest) {
 /// Takes the inner axes whole, part of the next, and one step of the others.
 static Sizes chooseForStreaming(const KernelPlan &plan) {
   const Nest &nest = plan.nest;
+  Choices choices(nest.root);
   Indices axes = nest.getLongAxes();
   Sizes sizes;
   if (plan.isTransposing) {
     for (AffineExpr axis : axes)
-      sizes[axis] =
-          axis == plan.rowAxis || axis == plan.columnAxis ? transposedSide : 1;
+      sizes[axis] = axis == plan.rowAxis || axis == plan.columnAxis
+                        ? choices.getSize("thread_rows", transposedSide)
+                        : 1;
     return sizes;
   }
   int64_t elements = countOwnSteps(nest);
+  int64_t most = choices.getSize("thread_elements", streamedElements);
   for (AffineExpr axis : llvm::reverse(axes)) {
-    int64_t fitting = std::max<int64_t>(streamedElements / elements, 1);
+    int64_t fitting = std::max<int64_t>(most / elements, 1);
     bool isColumns = axis == plan.columnAxis;
     bool isDynamic = ShapedType::isDynamic(nest.getStaticSize(axis));
     if (isDynamic ? !isColumns || axes.size() == 1
@@ -90,7 +94,7 @@ static Sizes chooseForStreaming(const KernelPlan &plan) {
                      : axis == plan.rowAxis ? plan.tile.rows
                                             : 1;
       sizes[axis] = llvm::alignTo(llvm::bit_floor<uint64_t>(fitting), step);
-      elements = streamedElements;
+      elements = most;
     } else {
       elements *= estimate(nest, axis);
     }
@@ -111,10 +115,11 @@ static Sizes chooseForRows(const Nest &nest, const Processor &processor) {
   bool runsAlongRows =
       last == nest.getColumnAxis() && nest.cut.size() < nest.axes.size();
   if (last)
-    sizes[last] = runsAlongRows ? processor.vectorBytes
-                  : rowBytes > processor.l1Bytes / minRows
-                      ? 1
-                      : std::clamp(fitting, minRows, maxRows);
+    sizes[last] = Choices(nest.root).getSize(
+        "thread_rows", runsAlongRows ? processor.vectorBytes
+                       : rowBytes > processor.l1Bytes / minRows
+                           ? 1
+                           : std::clamp(fitting, minRows, maxRows));
   return sizes;
 }
 
@@ -130,7 +135,8 @@ static Sizes chooseForAttention(const Nest &nest, const Processor &processor,
       !last->findWeight(last->getDeepest()))
     return sizes;
   int64_t vectors = processor.vectorRegisters >= 32 ? 4 : 2;
-  sizes[last->rowAxis] = vectors * countLanes(nest, processor.vectorBytes);
+  sizes[last->rowAxis] = Choices(nest.root).getSize(
+      "thread_rows", vectors * countLanes(nest, processor.vectorBytes));
   if (estimate(nest, last->rowAxis) >= minQueriesInLanes)
     innermost = last->rowAxis;
   return sizes;

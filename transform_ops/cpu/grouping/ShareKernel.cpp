@@ -8,6 +8,7 @@
 #include "tenon/transform_ops/cpu/grouping/FlopCount.h"
 #include "tenon/transform_ops/cpu/grouping/KernelKind.h"
 #include "tenon/transform_ops/cpu/nest/Replacement.h"
+#include "tenon/transform_ops/utils/Choices.h"
 
 using namespace mlir;
 
@@ -164,7 +165,7 @@ void ShareKernel::commit(Plan &plan, RewriterBase &rewriter,
   function->setAttr(kernelAttrName, region->getAttr(kernelAttrName));
   function->setAttr("tenon.flops", countFlops(function));
   for (Operation *op = region; op != plan.symbolTable; op = op->getParentOp())
-    for (StringRef name : {targetTripleName, targetCpuName})
+    for (StringRef name : {targetTripleName, targetCpuName, choicesAttrName})
       if (op->hasAttr(name) && !function->hasAttr(name))
         function->setAttr(name, op->getAttr(name));
 

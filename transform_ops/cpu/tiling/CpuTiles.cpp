@@ -4,6 +4,7 @@
 #include "tenon/target/Processor.h"
 #include "tenon/transform_ops/cpu/kernels/KernelPlan.h"
 #include "tenon/transform_ops/cpu/nest/DotProduct.h"
+#include "tenon/transform_ops/utils/Choices.h"
 
 #include <numeric>
 
@@ -369,8 +370,26 @@ static bool isDotted(const Contraction &contraction, const Shape &shape,
                          contraction.getDeepest(), /*reassociate=*/true);
 }
 
-Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
-                                          const Options &options) {
+/// Fills in the sizes that the options leave open.
+static void takeChoices(const Choices &choices, const Shape &shape,
+                        const Processor &processor,
+                        CpuTiles::Options &options) {
+  auto fill = [](int64_t &size, int64_t chosen) {
+    size = size ? size : chosen;
+  };
+  int64_t lanes = chooseTile(shape, processor, options.tile).lanes;
+  fill(options.tile.rows, std::min(choices.getSize("tile_rows"), shape.rows));
+  fill(options.tile.columns,
+       lanes * std::min(choices.getSize("tile_vectors"),
+                        llvm::divideCeilSigned(shape.columns, lanes)));
+  fill(options.block.rows, choices.getSize("block_rows"));
+  fill(options.block.columns, choices.getSize("block_columns"));
+  fill(options.block.depth,
+       llvm::divideCeil(choices.getSize("block_depth"), shape.termsInStep));
+}
+
+static Verdict<CpuTiles::Plan>
+choose(Operation *target, CpuTiles::Options options, const Choices &choices) {
   Verdict<Contraction> found = findContraction(target);
   if (found.isRefused())
     return found.takeRefusal();
@@ -384,7 +403,10 @@ Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
     processor->l2Bytes = options.l2Bytes;
 
   Shape shape = measure(*found);
-  Plan plan;
+  bool setsPanels = options.tile.columns;
+  if (!choices.empty())
+    takeChoices(choices, shape, *processor, options);
+  CpuTiles::Plan plan;
   plan.context = target->getContext();
   plan.serial = shape.isSerial;
   plan.tile = chooseTile(shape, *processor, options.tile);
@@ -394,6 +416,9 @@ Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
                   plan.tile.rows, plan.tile.columns);
   WeightUse use =
       chooseWeightUse(*found, shape, plan.tile, *processor, options.alwaysPack);
+  if (std::optional<bool> pack = choices.getFlag("pack");
+      pack && !options.alwaysPack && !shape.panelWidth)
+    use = *pack ? WeightUse::Packed : WeightUse::InPlace;
   if (!options.tile.rows && isDotted(*found, shape, options)) {
     // Each result has a vector of sums, and twelve of them fit in registers.
     int64_t columns = shape.rows == 1 ? 8 : 4;
@@ -428,9 +453,17 @@ Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
   if (std::optional<Weight> weight =
           found->findWeight(*found->nest.find(target)))
     plan.layout[weight->operand->getOperandNumber() > 0] =
-        options.tile.columns ? plan.tile.columns
-                             : choosePanelWidth(shape, plan.tile);
+        setsPanels ? plan.tile.columns : choosePanelWidth(shape, plan.tile);
   return plan;
+}
+
+Verdict<CpuTiles::Plan> CpuTiles::analyze(Operation *target,
+                                          const Options &options) {
+  if (Choices choices(target); !choices.empty())
+    if (Verdict<Plan> plan = choose(target, options, choices);
+        !plan.isRefused())
+      return plan;
+  return choose(target, options, Choices());
 }
 
 void CpuTiles::describe(const Plan &plan, Produced &produced) {
