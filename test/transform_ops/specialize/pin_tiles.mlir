@@ -1,6 +1,7 @@
 // Pinning a tile's size makes its shapes static, and costs no buffer and no copy.
 
-// RUN: %{stock-opt} %s --transform-interpreter -o %t
+// RUN: tenon-opt %s --transform-preload-library=transform-library-paths=%S/Inputs/tile_and_pin.mlir \
+// RUN:   --transform-interpreter -o %t
 // RUN: tenon-opt %t --transform-interpreter=entry-point=tenon_bufferize \
 // RUN:   | FileCheck %s --implicit-check-not=memref.alloc --implicit-check-not=copy
 // RUN: %{execute} --compare %s < %t
@@ -9,13 +10,10 @@
 // RUN: cmp %t.got.npy %t.expected.npy
 
 // MLIR's bufferization takes it with its default layouts too.
-// RUN: %{stock-opt} %t --one-shot-bufferize='bufferize-function-boundaries allow-return-allocs-from-loops' -o /dev/null
+// RUN: mlir-opt %t --one-shot-bufferize='bufferize-function-boundaries allow-return-allocs-from-loops' -o /dev/null
 
 !t = tensor<10x7xi32>
 !d = tensor<?x?xi32>
-!any = !transform.any_op
-
-module attributes {transform.with_named_sequence} {
 
 // CHECK-LABEL: func.func @fused(
 // CHECK:         memref.alloc() {{.*}} memref<10x7xi32>
@@ -128,28 +126,4 @@ func.func @main() {
   %elements = vector.transfer_read %result[%c0, %c0], %zero : !t, vector<10x7xi32>
   vector.print %elements : vector<10x7xi32>
   return
-}
-
-  transform.named_sequence @__transform_main(%root: !any {transform.readonly}) {
-    %fused = transform.structured.match attributes {fused} in %root : (!any) -> !any
-    %first = transform.structured.match attributes {first} in %root : (!any) -> !any
-    %second = transform.structured.match attributes {second} in %root : (!any) -> !any
-    %0, %rows = transform.structured.tile_using_forall %fused tile_sizes [4, 0] : (!any) -> (!any, !any)
-    %1:2 = transform.structured.fuse_into_containing_op %first into %rows : (!any, !any) -> (!any, !any)
-    %2:2 = transform.structured.fuse_into_containing_op %second into %1#1 : (!any, !any) -> (!any, !any)
-    %both = transform.structured.match attributes {both} in %root : (!any) -> !any
-    %3, %squares = transform.structured.tile_using_forall %both tile_sizes [4, 4] : (!any) -> (!any, !any)
-    %sequential = transform.structured.match attributes {sequential} in %root : (!any) -> !any
-    %4, %nest:2 = transform.structured.tile_using_for %sequential tile_sizes [4, 4] : (!any) -> (!any, !any, !any)
-
-    %loops = transform.merge_handles %2#1, %squares, %nest#0 : !any
-    %four = transform.param.constant [4] -> !transform.any_param
-    transform.foreach %loops : !any {
-    ^bb0(%loop: !any):
-      %sizes = transform.structured.match ops{["affine.min"]} in %loop : (!any) -> !any
-      transform.annotate %sizes "pin_to_constants" = %four : !any, !transform.any_param
-    }
-    transform.tenon.pin %root {within, warn_refused} : !any
-    transform.yield
-  }
 }
