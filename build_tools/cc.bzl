@@ -5,6 +5,13 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 
 _PCH = Label("//build_tools:mlir_headers")
 _USE_PCH = Label("//build_tools:use_pch")
+_COMMON_DEPS = [
+    Label("//analysis"),
+    Label("//interfaces"),
+    Label("//interfaces/upstream"),
+    Label("//target"),
+    Label("//transform_ops/utils"),
+]
 
 def tenon_cc_library(name, deps = [], copts = [], **kwargs):
     """A library on MLIR whose headers are included as `tenon/<package>/<file>`."""
@@ -58,7 +65,7 @@ def _tenon_ops(name, td_files, room_td_files, deps, **kwargs):
         name = name,
         srcs = native.glob(["**/*.cpp"]),
         hdrs = native.glob(["**/*.h"]) + [td_file + "_inc" for td_file in td_files],
-        deps = deps + [Label("//analysis"), Label("//interfaces"), Label("//target"), Label("//transform_ops/utils")],
+        deps = deps + _COMMON_DEPS,
         **kwargs
     )
 

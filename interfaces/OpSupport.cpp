@@ -88,8 +88,9 @@ void writeOptions(DialectBytecodeWriter &writer, Operation *op) {
   writer.writeOptionalAttribute(op->getPropertiesAsAttribute());
 }
 
-LogicalResult readOptions(DialectBytecodeReader &reader, OperationName name,
-                          OpaqueProperties properties) {
+LogicalResult readOptions(DialectBytecodeReader &reader,
+                          OperationState &state) {
+  OperationName name = state.name;
   DictionaryAttr options;
   if (failed(reader.readOptionalAttribute(options)))
     return failure();
@@ -99,7 +100,8 @@ LogicalResult readOptions(DialectBytecodeReader &reader, OperationName name,
     if (!llvm::is_contained(name.getAttributeNames(), option.getName()))
       return reader.emitError() << "'" << name << "' has no option '"
                                 << option.getName().strref() << "'";
-  return name.setOpPropertiesFromAttribute(name, properties, options,
+  return name.setOpPropertiesFromAttribute(name, state.getRawProperties(),
+                                           options,
                                            [&] { return reader.emitError(); });
 }
 

@@ -28,8 +28,7 @@ mlir::LogicalResult verifyTenonOp(mlir::Operation *op);
 /// that a stored script still opens once its ops have more options.
 void writeOptions(mlir::DialectBytecodeWriter &writer, mlir::Operation *op);
 mlir::LogicalResult readOptions(mlir::DialectBytecodeReader &reader,
-                                mlir::OperationName name,
-                                mlir::OpaqueProperties properties);
+                                mlir::OperationState &state);
 
 /// An optional `with (name = %value, ...)`.
 mlir::ParseResult parseBindings(

@@ -92,8 +92,8 @@ class Tenon_Op<string mnemonic, string rule, string failure, string brief,
     ::llvm::LogicalResult
     $cppClass::readProperties(::mlir::DialectBytecodeReader &reader,
                               ::mlir::OperationState &state) {
-      return ::tenon::readOptions(reader, state.name,
-                                  &state.getOrAddProperties<Properties>());
+      state.getOrAddProperties<Properties>();
+      return ::tenon::readOptions(reader, state);
     }
     const ::tenon::Signature &$cppClass::getSignature() {
       static const ::tenon::Signature signature{"}] # failure # "\", {" #

@@ -13,6 +13,7 @@
 #include "tenon/analysis/index/ConstantRanges.h"
 #include "tenon/interfaces/ConditionalOpInterface.h"
 #include "tenon/interfaces/CountedLoopOpInterface.h"
+#include "tenon/interfaces/upstream/Differences.h"
 
 using namespace mlir;
 
@@ -41,7 +42,7 @@ static bool hasPoisoningFlag(Operation *op) {
       if (bitEnumContainsAny(attr.getValue(), arith::FastMathFlags::nnan |
                                                   arith::FastMathFlags::ninf))
         return true;
-  return op->hasAttr("isExact");
+  return op->hasAttr("isExact") || hasNonNegativeFlag(op);
 }
 
 /// Whether the results of `op` are well defined if its operands are.

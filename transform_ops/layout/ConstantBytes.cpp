@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "tenon/interfaces/upstream/Differences.h"
 #include "tenon/transform_ops/layout/StridedCopy.h"
 #include "tenon/transform_ops/layout/TensorShapes.h"
 
@@ -54,7 +55,7 @@ std::optional<Refusal> checkEvaluable(const ConstantLayout &layout,
   Attribute value = getValue(layout);
   RankedTensorType type = getType(layout);
   int64_t elementBytes = getElementBytes(type.getElementType());
-  if (!isa<DenseIntOrFPElementsAttr, DenseResourceElementsAttr>(value) ||
+  if (!(isDenseNumbers(value) || isa<DenseResourceElementsAttr>(value)) ||
       !elementBytes)
     return because(refuse("the constant is not a 'dense' or 'dense_resource' "
                           "tensor of numbers"));

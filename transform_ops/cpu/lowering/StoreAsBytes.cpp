@@ -1,6 +1,7 @@
 #include "tenon/transform_ops/cpu/lowering/StoreAsBytes.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "tenon/interfaces/upstream/Differences.h"
 #include "tenon/target/Processor.h"
 #include "llvm/Support/SwapByteOrder.h"
 
@@ -33,7 +34,7 @@ Verdict<StoreAsBytes::Plan> StoreAsBytes::analyze(Operation *target,
     if (!resource.getRawHandle().getBlob())
       return refuse("the data of resource '{0}' was elided",
                     resource.getRawHandle().getKey());
-  } else if (!isa<DenseIntOrFPElementsAttr>(elements) || elements.isSplat()) {
+  } else if (!isDenseNumbers(elements) || elements.isSplat()) {
     return refuse("the elements are not stored one by one");
   }
 

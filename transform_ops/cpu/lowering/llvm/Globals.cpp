@@ -1,6 +1,7 @@
 #include "tenon/transform_ops/cpu/lowering/llvm/Globals.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "tenon/interfaces/upstream/Differences.h"
 #include "tenon/transform_ops/cpu/lowering/loops/BufferPatterns.h"
 
 using namespace mlir;
@@ -95,8 +96,8 @@ void spellAsIntegers(memref::GlobalOp global) {
   ElementsAttr integers;
   if (resource)
     integers = DenseResourceElementsAttr::get(list, resource.getRawHandle());
-  else if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(value))
-    integers = respell(dense, *numbers, list);
+  else if (isDenseNumbers(value))
+    integers = respell(cast<DenseElementsAttr>(value), *numbers, list);
   if (!integers)
     return;
   global.setType(MemRefType::get(list.getShape(), list.getElementType(),

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "tenon/interfaces/upstream/Differences.h"
 #include "tenon/target/Processor.h"
 #include "tenon/transform_ops/cpu/lowering/ReleaseHandles.h"
 #include "tenon/transform_ops/cpu/lowering/vectors/VectorPatterns.h"
@@ -88,8 +89,7 @@ static void populateFirstStage(RewritePatternSet &patterns) {
   vector::MaskOp::getCanonicalizationPatterns(patterns, patterns.getContext());
   populateVectorReductionPatterns(patterns);
   vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-  vector::populateVectorMultiReductionLoweringPatterns(
-      patterns, vector::VectorMultiReductionLowering::InnerParallel);
+  populateMultiReductionPatterns(patterns);
   vector::populateVectorScanLoweringPatterns(patterns);
   vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
 }
