@@ -4,6 +4,7 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
+#include "tenon/transform_ops/LinkPass.h"
 #include "tenon/transform_ops/Registration.h"
 #include "tenon/transform_ops/Version.h"
 #include "llvm/Config/llvm-config.h"
@@ -20,6 +21,7 @@ void registerEverything(mlir::DialectRegistry &registry) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   mlir::registerAllPasses();
+  registerLinkPass();
   registerAllOps(registry);
 }
 

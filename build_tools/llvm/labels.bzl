@@ -52,6 +52,7 @@ MLIR_LIBRARIES = [
     "TransformDialectInterfaces",
     "TransformDialectTransforms",
     "TransformUtils",
+    "Transforms",
     "UBDialect",
     "ValueBoundsOpInterface",
     "VectorDialect",

@@ -1,99 +1,42 @@
-// A compiler in miniature that takes transform scripts as IREE does: a
-// preprocessing spec for the module, then a tuning spec for each function.
+// A compiler in miniature that takes transform scripts as IREE does: one for
+// the module, then one for each function.
 
 #include "examples/mini_compiler/Mini.h"
+#include "examples/mini_compiler/Specs.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/TransformOps/DialectExtension.h"
-#include "mlir/Dialect/Transform/IR/TransformOps.h"
-#include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "tenon/transform_ops/Registration.h"
-#include "tenon/transform_ops/Strategies.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
-using transform::NamedSequenceOp;
 namespace cl = llvm::cl;
 
 namespace {
 
-/// Runs a sequence on the op that the pass is anchored on.
-struct SpecPass : PassWrapper<SpecPass, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SpecPass)
-
-  explicit SpecPass(NamedSequenceOp entry) : entry(entry) {}
+/// As in IREE from -O2, only fills and convolutions keep their names.
+struct GeneralizePass : PassWrapper<GeneralizePass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(GeneralizePass)
 
   void runOnOperation() override {
-    if (failed(transform::applyTransformNamedSequence(
-            getOperation(), entry, entry->getParentOfType<ModuleOp>(),
-            transform::TransformOptions())))
-      signalPassFailure();
+    IRRewriter rewriter(&getContext());
+    getOperation().walk([&](linalg::LinalgOp op) {
+      if (isa<linalg::FillOp, linalg::ConvolutionOpInterface>(*op))
+        return;
+      rewriter.setInsertionPoint(op);
+      // It leaves alone an op that is generic already.
+      (void)linalg::generalizeNamedOp(rewriter, op);
+    });
   }
-
-  NamedSequenceOp entry;
 };
 
 } // namespace
-
-/// Reads a spec, with the strategies that it declares. This loads the dialects
-/// that they make, which a pass could not do.
-static OwningOpRef<ModuleOp> readSpec(StringRef path, MLIRContext *context) {
-  auto spec = parseSourceFile<ModuleOp>(path, context);
-  if (!spec || failed(tenon::linkStrategies(*spec)))
-    return nullptr;
-  return spec;
-}
-
-static NamedSequenceOp findPreprocessingEntry(ModuleOp spec) {
-  auto entry = spec.lookupSymbol<NamedSequenceOp>("__transform_main");
-  if (!entry)
-    emitError(spec.getLoc(), "a preprocessing spec needs @__transform_main");
-  return entry;
-}
-
-/// Adds a sequence that runs a tuning spec's entries in turn, ignoring
-/// refusals.
-static NamedSequenceOp buildTuningEntry(ModuleOp spec) {
-  auto builder = OpBuilder::atBlockEnd(spec.getBody());
-  Type any = builder.getType<transform::AnyOpType>();
-  auto entries = llvm::filter_to_vector(
-      spec.getOps<NamedSequenceOp>(), [](NamedSequenceOp sequence) {
-        return sequence->hasAttr("iree_codegen.tuning_spec_entrypoint");
-      });
-  auto reject = [](Operation *op, const Twine &message) {
-    emitError(op->getLoc(), message);
-    return NamedSequenceOp();
-  };
-  if (!spec.getSymName() || entries.empty())
-    return reject(spec, "a tuning spec is a named module with an entry point");
-  if (spec->hasAttr("iree_codegen.tuning_spec_with_default_entrypoint") &&
-      (entries.size() != 1 || entries[0].getName() != "__kernel_config"))
-    return reject(spec, "the default entry point is @__kernel_config, alone");
-  for (NamedSequenceOp entry : entries)
-    if (entry.getFunctionType() != builder.getFunctionType(any, any))
-      return reject(entry,
-                    "an entry point takes and yields one '!transform.any_op'");
-
-  auto includeAll = [&](OpBuilder &body, Location location, Value function) {
-    for (NamedSequenceOp entry : entries)
-      function =
-          transform::IncludeOp::create(
-              body, location, any, SymbolRefAttr::get(entry.getSymNameAttr()),
-              transform::FailurePropagationMode::Suppress, function,
-              ArrayAttr(), ArrayAttr())
-              .getResult(0);
-    transform::YieldOp::create(body, location);
-  };
-  auto tune = NamedSequenceOp::create(builder, spec.getLoc(), "__mini_tune",
-                                      any, TypeRange(), includeAll);
-  tune.setArgAttr(0, transform::TransformDialect::kArgConsumedAttrName,
-                  builder.getUnitAttr());
-  return tune;
-}
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
@@ -105,10 +48,15 @@ int main(int argc, char **argv) {
                                          cl::cat(category));
   cl::opt<std::string> tuningPath(
       "tuning-spec", cl::desc("Script for each function"), cl::cat(category));
+  cl::opt<std::string> library(
+      "transform-library", cl::value_desc("FILE[@SEQUENCE]"),
+      cl::desc("Script for each function, in place of the tuning spec"),
+      cl::cat(category));
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "An IREE-style host of Tenon\n");
 
-  // As in IREE, the PDL and debug extensions are left out.
+  // As in IREE, the conversion of OpenMP and the transform dialect's PDL and
+  // debug extensions are left out.
   DialectRegistry registry;
   registerAllDialects(registry);
   linalg::registerTransformDialectExtension(registry);
@@ -126,20 +74,17 @@ int main(int argc, char **argv) {
     return EXIT_FAILURE;
 
   PassManager passes(&context);
-  SmallVector<OwningOpRef<ModuleOp>> specs;
-  auto addSpec = [&](StringRef path, auto getEntry, OpPassManager &anchor) {
-    if (path.empty())
-      return true;
-    ModuleOp spec = *specs.emplace_back(readSpec(path, &context));
-    NamedSequenceOp entry = spec ? getEntry(spec) : nullptr;
-    if (entry)
-      anchor.addPass(std::make_unique<SpecPass>(entry));
-    return bool(entry);
-  };
-  // A nested pass manager runs on the functions in parallel.
-  if (!addSpec(preprocessingPath, findPreprocessingEntry, passes) ||
-      !addSpec(tuningPath, buildTuningEntry, passes.nest<mini::FuncOp>()) ||
-      failed(passes.run(*program)))
+  if (!preprocessingPath.empty())
+    mini::addPreprocessingSpec(passes, preprocessingPath);
+  passes.addPass(std::make_unique<GeneralizePass>());
+  if (!library.empty()) {
+    auto [path, entry] = StringRef(library).split('@');
+    mini::addTransformLibrary(passes, path,
+                              entry.empty() ? mini::defaultEntry : entry);
+  } else if (!tuningPath.empty()) {
+    mini::addTuningSpec(passes, tuningPath);
+  }
+  if (failed(passes.run(*program)))
     return EXIT_FAILURE;
   program->print(llvm::outs());
 }
