@@ -24,7 +24,18 @@ defm TileLoopNest : Tenon_Rewrite<"tile", "tile",
   ```
 
   ```mlir after
-  AFTER
+  func.func @lower(%arg0: memref<100x100xf32>, %arg1: f32) {
+    affine.for %arg2 = 0 to 100 step 32 {
+      affine.for %arg3 = 0 to min affine_map<(d0) -> (d0 + 32, 100)>(%arg2) step 16 {
+        affine.for %arg4 = max affine_map<(d0, d1) -> (d0, d1)>(%arg2, %arg3) to min affine_map<(d0) -> (d0 + 32, 100)>(%arg2) {
+          affine.for %arg5 = affine_map<(d0) -> (d0)>(%arg3) to min affine_map<(d0, d1) -> (d0 + 1, d1 + 16)>(%arg4, %arg3) {
+            affine.store %arg1, %arg0[%arg4, %arg5] : memref<100x100xf32>
+          }
+        }
+      }
+    }
+    return
+  }
   ```
 
   The loops may be `affine.for` or `scf.for`, with bounds that are run-time
@@ -71,7 +82,14 @@ defm Interchange : Tenon_Rewrite<"interchange", "interchange",
   ```
 
   ```mlir after
-  AFTER
+  func.func @lower(%arg0: memref<8x8xf32>, %arg1: f32) {
+    affine.for %arg2 = 0 to 8 {
+      affine.for %arg3 = 0 to affine_map<(d0) -> (d0 + 1)>(%arg2) {
+        affine.store %arg1, %arg0[%arg2, %arg3] : memref<8x8xf32>
+      }
+    }
+    return
+  }
   ```
 
   It takes the nests that `transform.tenon.tile` takes, and has its refusals and
@@ -110,7 +128,18 @@ defm Skew : Tenon_Rewrite<"skew", "skew",
   ```
 
   ```mlir after
-  AFTER
+  func.func @smooth(%arg0: memref<9xi32>) {
+    affine.for %arg1 = 0 to 4 {
+      affine.for %arg2 = affine_map<(d0) -> (d0)>(%arg1) to affine_map<(d0) -> (d0 + 8)>(%arg1) {
+        %0 = affine.apply affine_map<(d0, d1) -> (-d0 + d1)>(%arg1, %arg2)
+        %1 = affine.load %arg0[%0] : memref<9xi32>
+        %2 = affine.load %arg0[%0 + 1] : memref<9xi32>
+        %3 = arith.addi %1, %2 : i32
+        affine.store %3, %arg0[%0] : memref<9xi32>
+      }
+    }
+    return
+  }
   ```
 
   The nest need not be perfect: every loop at that level is skewed, also inside
@@ -150,7 +179,20 @@ defm Distribute : Tenon_Rewrite<"distribute", "distribute",
   ```
 
   ```mlir after
-  AFTER
+  func.func @totals(%arg0: memref<8x8xi32>, %arg1: memref<8xi32> {llvm.noalias}, %arg2: i32) {
+    affine.for %arg3 = 0 to 8 {
+      affine.store %arg2, %arg1[%arg3] : memref<8xi32>
+    } {outer}
+    affine.for %arg3 = 0 to 8 {
+      affine.for %arg4 = 0 to 8 {
+        %0 = affine.load %arg0[%arg4, %arg3] : memref<8x8xi32>
+        %1 = affine.load %arg1[%arg3] : memref<8xi32>
+        %2 = arith.addi %1, %0 : i32
+        affine.store %2, %arg1[%arg3] : memref<8xi32>
+      }
+    } {outer}
+    return
+  }
   ```
 
   Statements that depend on each other in a cycle share a loop. The loops follow
@@ -191,7 +233,19 @@ defm Peel : Tenon_Rewrite<"peel", "peel",
   ```
 
   ```mlir after
-  AFTER
+  func.func @clear(%arg0: memref<10xf32>, %arg1: f32) {
+    affine.for %arg2 = 0 to 7 step 4 {
+      affine.for %arg3 = affine_map<(d0) -> (d0)>(%arg2) to affine_map<(d0) -> (d0 + 4)>(%arg2) {
+        affine.store %arg1, %arg0[%arg3] : memref<10xf32>
+      }
+    } {tiles}
+    affine.for %arg2 = 8 to 10 step 4 {
+      affine.for %arg3 = affine_map<(d0) -> (d0)>(%arg2) to 10 {
+        affine.store %arg1, %arg0[%arg3] : memref<10xf32>
+      }
+    } {tiles}
+    return
+  }
   ```
 
   A tile is a loop with a lower and an upper bound a constant apart. Loops that
@@ -231,7 +285,27 @@ defm Isolate : Tenon_Rewrite<"isolate", "isolate an iteration",
   ```
 
   ```mlir after
-  AFTER
+  func.func @add_element(%arg0: memref<8xi32>) {
+    affine.for %arg1 = 0 to 3 {
+      %0 = affine.load %arg0[%arg1] : memref<8xi32>
+      %1 = affine.load %arg0[3] : memref<8xi32>
+      %2 = arith.addi %0, %1 : i32
+      affine.store %2, %arg0[%arg1] : memref<8xi32>
+    }
+    affine.for %arg1 = 3 to 4 {
+      %0 = affine.load %arg0[%arg1] : memref<8xi32>
+      %1 = affine.load %arg0[3] : memref<8xi32>
+      %2 = arith.addi %0, %1 : i32
+      affine.store %2, %arg0[%arg1] : memref<8xi32>
+    }
+    affine.for %arg1 = 4 to 8 {
+      %0 = affine.load %arg0[%arg1] : memref<8xi32>
+      %1 = affine.load %arg0[3] : memref<8xi32>
+      %2 = arith.addi %0, %1 : i32
+      affine.store %2, %arg0[%arg1] : memref<8xi32>
+    }
+    return
+  }
   ```
 
   The iteration may depend on outer loops, as in the Floyd-Warshall algorithm.
@@ -269,7 +343,25 @@ defm CopyTile : Tenon_Rewrite<"copy_tile", "copy a tile",
   ```
 
   ```mlir after
-  AFTER
+  func.func @repeat(%arg0: memref<4x64xf32> {llvm.noalias}, %arg1: memref<9x2x4xf32>) {
+    %alloc = memref.alloc() {alignment = 64 : i64} : memref<2x4xf32>
+    affine.for %arg2 = 0 to 2 {
+      affine.for %arg3 = 0 to 4 {
+        %0 = affine.load %arg0[%arg3, %arg2 + 7] : memref<4x64xf32>
+        memref.store %0, %alloc[%arg2, %arg3] : memref<2x4xf32>
+      }
+    }
+    affine.for %arg2 = 0 to 9 {
+      affine.for %arg3 = 0 to 2 {
+        affine.for %arg4 = 0 to 4 {
+          %0 = memref.load %alloc[%arg3, %arg4] : memref<2x4xf32>
+          affine.store %0, %arg1[%arg2, %arg3, %arg4] : memref<9x2x4xf32>
+        }
+      }
+    }
+    memref.dealloc %alloc : memref<2x4xf32>
+    return
+  }
   ```
 
   Without `reads`, it takes each load that moves with two or more inner loops but

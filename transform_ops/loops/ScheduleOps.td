@@ -28,7 +28,15 @@ defm LoopRun : Tenon_Matcher<"loop_run",
   ```
 
   ```mlir after
-  AFTER
+  func.func @clear(%arg0: memref<8xf32>, %arg1: memref<8xf32>, %arg2: f32) {
+    affine.for %arg3 = 0 to 8 {
+      affine.store %arg2, %arg0[%arg3] : memref<8xf32>
+    } {first}
+    affine.for %arg3 = 0 to 8 {
+      affine.store %arg2, %arg1[%arg3] : memref<8xf32>
+    } {last}
+    return
+  }
   ```
 }], options = (ins Tenon_Option<I64Attr, "The most loops in a run; 32 by default.">:$length),
     produced = [Tenon_Handle<"first", "The first loop of each run.">,
@@ -58,7 +66,13 @@ defm WorthDistributing : Tenon_Matcher<"worth_distributing",
   ```
 
   ```mlir after
-  AFTER
+  func.func @last(%arg0: memref<8xf32>, %arg1: memref<f32>, %arg2: f32) {
+    affine.for %arg3 = 0 to 8 {
+      affine.store %arg2, %arg0[%arg3] : memref<8xf32>
+      affine.store %arg2, %arg1[] : memref<f32>
+    } {apart}
+    return
+  }
   ```
 }], produced = [Tenon_Handle<"loop", "The target.">]>;
 
@@ -86,7 +100,14 @@ defm LoopOrder : Tenon_Matcher<"loop_order",
   ```
 
   ```mlir after
-  AFTER
+  func.func @clear(%arg0: memref<8x8xf32>, %arg1: f32) {
+    affine.for %arg2 = 0 to 8 {
+      affine.for %arg3 = 0 to 8 {
+        affine.store %arg1, %arg0[%arg3, %arg2] : memref<8x8xf32>
+      }
+    } {order = [1, 0]}
+    return
+  }
   ```
 }], produced = [Tenon_Handle<"nest", "The loop that should move inwards.">,
                 Tenon_Param<"order", "The order that moves it.">]>;
@@ -131,7 +152,20 @@ defm ProductTiles : Tenon_Matcher<"product_tiles",
   ```
 
   ```mlir after
-  AFTER
+  func.func @sums(%arg0: memref<64x64xi32> {llvm.noalias}, %arg1: memref<64x64xi32>)
+      attributes {tenon.target_cpu = "haswell", tenon.target_triple = "x86_64-unknown-linux-gnu"} {
+    affine.for %arg2 = 0 to 64 {
+      affine.for %arg3 = 0 to 64 {
+        affine.for %arg4 = 0 to 64 {
+          %0 = affine.load %arg0[%arg4, %arg3] : memref<64x64xi32>
+          %1 = affine.load %arg1[%arg2, %arg3] : memref<64x64xi32>
+          %2 = arith.addi %1, %0 : i32
+          affine.store %2, %arg1[%arg2, %arg3] : memref<64x64xi32>
+        }
+      }
+    } {order = [1, 2, 0], sizes = [24, 64, 0]}
+    return
+  }
   ```
 }], options = (ins
     Tenon_Option<I64Attr, "Overrides the rows of the tile in registers.">:$rows,
@@ -173,7 +207,17 @@ defm Wavefront : Tenon_Matcher<"wavefront",
   ```
 
   ```mlir after
-  AFTER
+  func.func @sweep(%arg0: memref<33x34xi32>) {
+    affine.for %arg1 = 1 to 33 {
+      affine.for %arg2 = 1 to 33 {
+        %0 = affine.load %arg0[%arg1, %arg2 - 1] : memref<33x34xi32>
+        %1 = affine.load %arg0[%arg1 - 1, %arg2 + 1] : memref<33x34xi32>
+        %2 = arith.addi %0, %1 : i32
+        affine.store %2, %arg0[%arg1, %arg2] : memref<33x34xi32>
+      }
+    } {skew = 2 : i64}
+    return
+  }
   ```
 }], options = Tenon_RowOptions,
     produced = [Tenon_Handle<"nest", "The target.">,
@@ -206,7 +250,17 @@ defm TriangleRows : Tenon_Matcher<"triangle_rows",
   ```
 
   ```mlir after
-  AFTER
+  func.func @solve(%arg0: memref<64xf32>) {
+    affine.for %arg1 = 0 to 64 {
+      affine.for %arg2 = 0 to affine_map<(d0) -> (d0)>(%arg1) {
+        %0 = affine.load %arg0[%arg2] : memref<64xf32>
+        %1 = affine.load %arg0[%arg1] : memref<64xf32>
+        %2 = arith.subf %1, %0 : f32
+        affine.store %2, %arg0[%arg1] : memref<64xf32>
+      }
+    } {sizes = [8]}
+    return
+  }
   ```
 }], options = Tenon_RowOptions,
     produced = [Tenon_Handle<"nest", "The target.">,
@@ -238,7 +292,15 @@ defm JamFactor : Tenon_Matcher<"jam_factor",
   ```
 
   ```mlir after
-  AFTER
+  func.func @repeat(%arg0: memref<8xf32> {llvm.noalias}, %arg1: memref<8x8xf32>) {
+    affine.for %arg2 = 0 to 8 {
+      affine.for %arg3 = 0 to 8 {
+        %0 = affine.load %arg0[%arg3] : memref<8xf32>
+        affine.store %0, %arg1[%arg2, %arg3] : memref<8x8xf32>
+      }
+    } {factor = 4 : i64}
+    return
+  }
   ```
 }], options = Tenon_RowOptions,
     produced = [Tenon_Handle<"loop", "The target.">,
@@ -267,7 +329,13 @@ defm VectorSizes : Tenon_Matcher<"vector_sizes",
   ```
 
   ```mlir after
-  AFTER
+  func.func @clear(%arg0: memref<64xf32>, %arg1: f32)
+      attributes {tenon.target_cpu = "haswell", tenon.target_triple = "x86_64-unknown-linux-gnu"} {
+    affine.for %arg2 = 0 to 64 {
+      affine.store %arg1, %arg0[%arg2] : memref<64xf32>
+    } {sizes = [8]}
+    return
+  }
   ```
 }], options = (ins
     Tenon_Flag<"Takes nests of two levels, not innermost loops.">:$outer,
