@@ -37,17 +37,17 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_tile_products(%root: !any {transform.readonly}) {
     %choice:5 = transform.tenon.match.product_tiles %root {within} : (!any) -> (!any, !param, !param, !param, !param)
     transform.foreach %choice#0, %choice#1, %choice#2, %choice#3, %choice#4 : !any, !param, !param, !param, !param {
-    ^bb0(%nest: !any, %order: !param, %sizes: !param, %factor: !param, %lanes: !param):
-      transform.include @tenon_tile_product failures(propagate) (%nest, %order, %sizes, %factor, %lanes)
+    ^bb0(%nest: !any, %order: !param, %sizes: !param, %height: !param, %vectors: !param):
+      transform.include @tenon_tile_product failures(propagate) (%nest, %order, %sizes, %height, %vectors)
         : (!any, !param, !param, !param, !param) -> ()
     }
     transform.yield
   }
 
-  // A panel is a few vectors of columns, to some depth. All rows pass over a copy
-  // of it, `%factor` at a time, with their results in registers.
+  // A panel is some columns of the operand that all rows share, to some depth. The rows
+  // pass over a copy of it, `%height` at a time, with `%vectors` results each in registers.
   transform.named_sequence @tenon_tile_product(%nest: !any {transform.consumed}, %order: !param {transform.readonly},
-      %sizes: !param {transform.readonly}, %factor: !param {transform.readonly}, %lanes: !param {transform.readonly}) {
+      %sizes: !param {transform.readonly}, %height: !param {transform.readonly}, %vectors: !param {transform.readonly}) {
     %ordered = transform.tenon.interchange %nest with (order = %order) {skip_refused} : (!any, !param) -> !any
     %columns, %depth, %rows = transform.split_handle %ordered : (!any) -> (!any, !any, !any)
     %tiles, %points = transform.tenon.tile %columns with (sizes = %sizes) {skip_refused} : (!any, !param) -> (!any, !any)
@@ -59,13 +59,18 @@ module attributes {transform.with_named_sequence} {
     %loops = transform.tenon.interchange %panel {within, skip_refused, order = [0, 2, 1]} : (!any) -> !any
     %all_rows, %in_row, %in_sum = transform.split_handle %loops : (!any) -> (!any, !any, !any)
 
-    // The rows at the edge of a triangle go one by one.
-    %whole, %edges = transform.tenon.peel %all_rows {skip_refused} : (!any) -> (!any, !any)
+    // A few rows of a triangle are a rectangle, which can be jammed, and a corner.
+    transform.tenon.tile %all_rows with (sizes = %height) {skip_refused} : (!any, !param) -> ()
+    transform.tenon.peel %panel {within, skip_refused, common} : !any
+    transform.tenon.distribute %panel {within, skip_refused} : !any
+
+    // Arithmetic on the other operand is done once for each row.
+    transform.tenon.copy_tile %panel {within, skip_refused, height = 2} : !any
     transform.tenon.promote_reduction %panel {within, skip_refused} : !any
-    %groups, %rest = transform.tenon.unroll_and_jam %whole with (factor = %factor) {skip_refused}
-      : (!any, !param) -> (!any, !any)
-    %every_row = transform.merge_handles %groups, %rest, %edges : !any
-    transform.tenon.vectorize %every_row with (sizes = %lanes) {within, skip_refused, height = 2} : (!any, !param) -> ()
+    transform.tenon.unroll_and_jam %panel with (factor = %height) {within, skip_refused, height = 3} : (!any, !param) -> ()
+    %results, %lanes = transform.tenon.match.vector_sizes %panel with (vectors = %vectors) {within, outer}
+      : (!any, !param) -> (!any, !param)
+    transform.tenon.vectorize %results with (sizes = %lanes) {skip_refused} : (!any, !param) -> ()
     transform.yield
   }
 
@@ -84,7 +89,7 @@ module attributes {transform.with_named_sequence} {
       transform.tenon.peel %fronts {skip_refused} : !any
     }
 
-    // A few rows of a triangle are a rectangle, which can be jammed, and a corner.
+    // Triangles lose their corners, as in a product.
     %triangles, %sizes = transform.tenon.match.triangle_rows %root {within} : (!any) -> (!any, !param)
     %tiles, %points = transform.tenon.tile %triangles with (sizes = %sizes) {skip_refused} : (!any, !param) -> (!any, !any)
     transform.tenon.peel %tiles {within, skip_refused, common} : !any

@@ -250,7 +250,7 @@ defm Peel : Tenon_Rewrite<"peel", "peel",
 
   A tile is a loop with a lower and an upper bound a constant apart. Loops that
   could never run are left out, and where there is nothing to peel the main loop
-  has all the iterations. With `within`, all loops are targets, the inner first.
+  is the target. With `within`, all loops are targets, the inner first.
 
   It cuts in at most 16 places. It has the limits on bounds of
   `transform.tenon.tile`, and its test against overflow.
@@ -364,10 +364,11 @@ defm CopyTile : Tenon_Rewrite<"copy_tile", "copy a tile",
   }
   ```
 
-  Without `reads`, it takes each load that moves with two or more inner loops but
-  not with the target, and passes over those that it would refuse. With `within`,
-  the targets are the nests of three levels. No element is copied that the loops
-  would not have read.
+  A *read* is a load of one number, or arithmetic on such loads, which is then
+  done once, in the copy. Without `reads`, the op takes each read that moves with
+  inner loops but not with the target, unless it only loads one row, and passes
+  over those that it would refuse. With `within`, the targets are the nests of
+  the given height. No element is copied that the loops would not have read.
 
   It refuses if the loop may write an element before it reads it, a load under a
   branch or of a vector, an address that needs a value other than the induction
@@ -377,6 +378,7 @@ defm CopyTile : Tenon_Rewrite<"copy_tile", "copy a tile",
   dimensions. It has the limits on bounds of `transform.tenon.tile`, and its test
   against overflow.
 }], erasesTarget = true,
-    handles = [Tenon_Handle<"reads", "The loads to copy for; those outside a target are passed over.">],
+    options = (ins Tenon_Option<I64Attr, "The levels of loops in the nests that `within` takes; 3 by default.">:$height),
+    handles = [Tenon_Handle<"reads", "The reads to copy; those outside a target are passed over.">],
     produced = [Tenon_Handle<"loop", "The loop that stands for the target.">,
                 Tenon_Handle<"buffers", "The `memref.alloc` of each buffer.">]>;

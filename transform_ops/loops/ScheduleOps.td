@@ -124,7 +124,7 @@ defm ProductTiles : Tenon_Matcher<"product_tiles",
   | rows | Some load that moves with both other loops stays in place. |
 
   It chooses a tile of results that fills the processor's vector registers, and a
-  depth at which the operand that all rows share fits its L1 cache. With
+  *panel* of the operand that all rows share, which fits its L2 cache. With
   `within`, it finds all such nests.
 
   ```mlir before
@@ -145,7 +145,7 @@ defm ProductTiles : Tenon_Matcher<"product_tiles",
   ```
 
   ```mlir script
-  %nest, %order, %sizes, %rows, %lanes = transform.tenon.match.product_tiles %root {within}
+  %nest, %order, %sizes, %rows, %vectors = transform.tenon.match.product_tiles %root {within}
     : (!any) -> (!any, !transform.any_param, !transform.any_param, !transform.any_param, !transform.any_param)
   transform.annotate %nest "order" = %order : !any, !transform.any_param
   transform.annotate %nest "sizes" = %sizes : !any, !transform.any_param
@@ -170,12 +170,13 @@ defm ProductTiles : Tenon_Matcher<"product_tiles",
 }], options = (ins
     Tenon_Option<I64Attr, "Overrides the rows of the tile in registers.">:$rows,
     Tenon_Option<I64Attr, "Overrides the vectors in each of its rows.">:$vectors,
-    Tenon_Option<I64Attr, "Overrides the depth of a tile.">:$depth),
+    Tenon_Option<I64Attr, "Overrides the columns of a panel, which are rounded up to whole tiles.">:$columns,
+    Tenon_Option<I64Attr, "Overrides the depth of a panel.">:$depth),
     produced = [Tenon_Handle<"nest", "The target.">,
                 Tenon_Param<"order", "The order that nests the loops as columns, depth, rows.">,
-                Tenon_Param<"sizes", "The sizes for `tile`, in that order.">,
-                Tenon_Param<"factor", "The rows, for `unroll_and_jam`.">,
-                Tenon_Param<"lanes", "The columns, as sizes for `vectorize`.">]>;
+                Tenon_Param<"sizes", "The sizes of a panel for `tile`, in that order.">,
+                Tenon_Param<"tile_rows", "The rows of the tile in registers.">,
+                Tenon_Param<"tile_vectors", "The vectors in each of them.">]>;
 
 defvar Tenon_RowOptions = (ins Tenon_Option<I64Attr, "Overrides the rows that run side by side.">:$rows);
 

@@ -70,7 +70,7 @@ defm UnrollAndJam : Tenon_Rewrite<"unroll_and_jam", "unroll and jam",
   inner loop inside a branch, or with bounds that differ between the copies, is
   only repeated. A reduction that runs through an inner loop gets a partial
   result for each copy. With `within`, the targets are the outer loops of nests
-  that are two or three levels high.
+  that are two or three levels high, or of the given height.
 
   ```mlir before
   func.func @clear(%m: memref<4x9xf32>, %zero: f32) {
@@ -107,7 +107,8 @@ defm UnrollAndJam : Tenon_Rewrite<"unroll_and_jam", "unroll and jam",
 
   It merges loops down to 16 levels below the target.
 }], erasesTarget = true,
-    options = !con(Tenon_UnrollOptions<"2">.options, Tenon_ReassociateOption),
+    options = !con(Tenon_UnrollOptions<"2">.options, Tenon_ReassociateOption,
+                   (ins Tenon_Option<I64Attr, "The levels of loops in the nests that `within` takes.">:$height)),
     produced = Tenon_UnrolledLoops>;
 
 defvar Tenon_VectorizeOptions = !con((ins

@@ -3,8 +3,10 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Iterators.h"
 #include "tenon/target/CacheLine.h"
 #include "tenon/transform_ops/loops/reorder/Band.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 
@@ -18,31 +20,77 @@ constexpr int64_t maxStaticSize = 1 << 16;
 constexpr int64_t maxStaticElements = 1 << 28;
 constexpr size_t maxCopies = 16;
 
-static bool isScalarLoad(Operation *op) {
-  std::optional<Subscripts> subscripts = Subscripts::of(op);
-  return subscripts && !subscripts->writes && !subscripts->vector &&
-         op->getResult(0).getType().isIntOrIndexOrFloat();
+void CopyTile::Options::read(OptionReader &reader) {
+  reader.read("reads", reads);
+  reader.read("height", height);
+  if (height < 1 || height > int64_t(Band::maxDepth))
+    reader.reject("height", "must be from 1 to " + Twine(Band::maxDepth));
 }
 
-/// Finds the loops around `load`, the ops that it needs, and the levels that
+static bool isLoad(Operation *op) {
+  std::optional<Subscripts> subscripts = Subscripts::of(op);
+  return subscripts && !subscripts->writes;
+}
+
+/// Whether `op` loads or computes one number, of a type that memory can hold.
+static bool isRead(Operation *op, Statements &statements) {
+  if (op->getNumResults() != 1)
+    return false;
+  Type type = op->getResult(0).getType();
+  return type.isIntOrIndexOrFloat() &&
+         (isLoad(op) || (!type.isInteger(1) && statements.isRepeatable(op)));
+}
+
+/// The reads in `loop` that give the same tile in each of its iterations, and
+/// that are not just operands of other such reads.
+static llvm::SetVector<Operation *> findRepeatedReads(CountedLoop loop,
+                                                      Statements &statements) {
+  // Each op whose results don't depend on the iteration, with whether it loads.
+  llvm::MapVector<Operation *, bool> same;
+  loop->walk([&](Operation *op) {
+    bool loads = isLoad(op);
+    if (!loads && !statements.isRepeatable(op))
+      return;
+    for (Value operand : op->getOperands()) {
+      Operation *definition = operand.getDefiningOp();
+      if (operand == loop.getIndex() ||
+          (definition && loop->isAncestor(definition) &&
+           (!same.contains(definition) ||
+            !statements.isRepeatable(definition))))
+        return;
+      loads |= same.lookup(definition);
+    }
+    same[op] = loads;
+  });
+  llvm::SetVector<Operation *> reads;
+  for (auto [op, loads] : same)
+    if (loads && isRead(op, statements) &&
+        llvm::any_of(op->getUsers(), [&](Operation *user) {
+          return !same.contains(user) || !isRead(user, statements);
+        }))
+      reads.insert(op);
+  return reads;
+}
+
+/// Finds the loops around `read`, the ops that it needs, and the levels that
 /// those depend on.
-static Verdict<Copy> findOperands(Operation *target, Operation *load,
+static Verdict<Copy> findOperands(Operation *target, Operation *read,
                                   Statements &statements,
                                   IndexAlgebra &algebra) {
-  if (!isScalarLoad(load))
-    return refuse("a read is not a load of one number")
-        .note(load, "it is this");
+  if (!isRead(read, statements))
+    return refuse("a read is not a load of one number, or arithmetic on loads")
+        .note(read, "it is this");
   SmallVector<CountedLoop> loops;
-  for (Operation *op = load; op != target;) {
+  for (Operation *op = read; op != target;) {
     op = op->getParentOp();
     if (!CountedLoop::is(op) || loops.size() == Band::maxDepth)
       return refuse(
                  "a read has something other than at most {0} loops around it",
                  Band::maxDepth)
-          .note(load, "it is this");
+          .note(read, "it is this");
     loops.insert(loops.begin(), CountedLoop(op));
   }
-  Statements::Slice slice = statements.findSlice(load);
+  Statements::Slice slice = statements.findSlice(read);
   SmallVector<size_t> levels;
   for (auto [level, loop] : llvm::enumerate(loops))
     if (llvm::is_contained(slice.inputs, loop.getIndex()))
@@ -50,11 +98,27 @@ static Verdict<Copy> findOperands(Operation *target, Operation *load,
   if (levels.empty() || levels.size() < slice.inputs.size())
     return refuse("the address of a read does not follow from the induction "
                   "variables, or never moves")
-        .note(load, "it is this");
+        .note(read, "it is this");
   Verdict<IterationSpace> space = IterationSpace::of(loops, algebra);
   if (space.isRefused())
     return space.takeRefusal();
   return Copy{std::move(slice.ops), std::move(*space), levels, {}, {}, {}, {}};
+}
+
+/// Whether the read loads along one row, which is as good as a copy of it.
+static bool isPlainRow(const Copy &copy, IndexAlgebra &algebra) {
+  if (!isLoad(copy.ops.back()) || copy.levels.size() > 1)
+    return false;
+  Value index = copy.space.getLevels()[copy.levels.front()].loop.getIndex();
+  SmallVector<LinearForm, 2> subscripts =
+      getForms(*Subscripts::of(copy.ops.back()), algebra);
+  return subscripts.empty() ||
+         llvm::none_of(llvm::drop_end(subscripts),
+                       [&](const LinearForm &subscript) {
+                         return algebra.dependsOn(subscript, [&](Value value) {
+                           return value == index;
+                         });
+                       });
 }
 
 /// Adds the subscript and the size of the dimension for `variable`.
@@ -91,7 +155,7 @@ static void addDimension(Copy &copy, unsigned variable,
 /// Plans the loops that read each element that the load reads, and no other.
 static std::optional<Refusal> planLoops(Copy &copy) {
   IterationSpace &space = copy.space;
-  Operation *load = copy.ops.back();
+  Operation *read = copy.ops.back();
   Forms constraints = space.getConstraints(), wanted;
   bool isExact = true;
   for (size_t level : llvm::reverse(llvm::seq(space.getLevels().size())))
@@ -110,7 +174,7 @@ static std::optional<Refusal> planLoops(Copy &copy) {
   if (!isExact)
     return refuse("the elements that a read takes have gaps that no loop can "
                   "follow")
-        .note(load, "it is this");
+        .note(read, "it is this");
   for (const LinearForm &constraint : constraints)
     if (!space.varies(constraint) &&
         !space.implies(copy.conditions, constraint))
@@ -121,7 +185,7 @@ static std::optional<Refusal> planLoops(Copy &copy) {
                       return IterationSpace::isModest(space.getMagnitude(form));
                     }))
     return refuse("a buffer would have more than 2^28 elements")
-        .note(load, "it is for this");
+        .note(read, "it is for this");
 
   wanted.append(copy.subscripts);
   Verdict<Scan> scan = Scan::plan(space, dimensions, constraints, wanted);
@@ -131,18 +195,19 @@ static std::optional<Refusal> planLoops(Copy &copy) {
   return std::nullopt;
 }
 
-static std::optional<Refusal> checkUnchanged(Operation *target, Operation *load,
+static std::optional<Refusal> checkUnchanged(Operation *target, Operation *read,
                                              DependenceAnalysis &dependences) {
   Moment first{0}, later{1};
   std::optional<Dependence> found = dependences.findReversed(
-      target, [&](Operation *op) { return op == load ? &first : &later; });
+      target, [&](Operation *op) { return op == read ? &first : &later; });
   if (!found)
     return std::nullopt;
   return found->refuse("the loop may change an element before it reads it");
 }
 
-bool CopyTile::isCandidate(Operation *op, const Options &) {
-  return CountedLoop::is(op) && CountedLoop::getHeight(op, 4) == 3;
+bool CopyTile::isCandidate(Operation *op, const Options &options) {
+  return CountedLoop::is(op) &&
+         CountedLoop::getHeight(op, options.height + 1) == options.height;
 }
 
 Verdict<CopyTile::Plan> CopyTile::analyze(Operation *target,
@@ -156,23 +221,21 @@ Verdict<CopyTile::Plan> CopyTile::analyze(Operation *target,
     return std::move(*refusal);
 
   bool isChosen = !options.reads.empty();
-  llvm::SetVector<Operation *> loads;
+  llvm::SetVector<Operation *> reads;
   for (Operation *read : options.reads)
     if (target->isProperAncestor(read))
-      loads.insert(read);
+      reads.insert(read);
   if (!isChosen)
-    target->walk([&](Operation *op) {
-      if (isScalarLoad(op))
-        loads.insert(op);
-    });
+    reads = findRepeatedReads(*loop, statements);
 
   Plan plan{*loop, {}};
   std::optional<Refusal> firstRefusal;
-  for (Operation *load : loads) {
+  for (Operation *read : reads) {
     Verdict<Copy> copy =
-        findOperands(target, load, statements, dependences.getAlgebra());
-    if (!isChosen && (copy.isRefused() || copy->levels.front() == 0 ||
-                      copy->levels.size() < 2))
+        findOperands(target, read, statements, dependences.getAlgebra());
+
+    if (!isChosen &&
+        (copy.isRefused() || isPlainRow(*copy, dependences.getAlgebra())))
       continue;
     if (copy.isRefused())
       return copy.takeRefusal();
@@ -180,7 +243,7 @@ Verdict<CopyTile::Plan> CopyTile::analyze(Operation *target,
       return refuse("there are more than {0} reads to copy", maxCopies);
     std::optional<Refusal> refusal = planLoops(*copy);
     if (!refusal)
-      refusal = checkUnchanged(target, load, dependences);
+      refusal = checkUnchanged(target, read, dependences);
     if (refusal && isChosen)
       return std::move(*refusal);
     if (!refusal)
@@ -201,8 +264,8 @@ Verdict<CopyTile::Plan> CopyTile::analyze(Operation *target,
 /// Allocates and fills the buffer of `copy`.
 static memref::AllocOp buildBuffer(RewriterBase &rewriter, const Copy &copy,
                                    const IRMapping &parameters) {
-  Operation *load = copy.ops.back();
-  ImplicitLocOpBuilder b(load->getLoc(), rewriter);
+  Operation *read = copy.ops.back();
+  ImplicitLocOpBuilder b(read->getLoc(), rewriter);
   auto compute = [&](const LinearForm &form) {
     return createLeast(b, b.getLoc(),
                        express(b, copy.space, form, parameters, {}));
@@ -224,7 +287,7 @@ static memref::AllocOp buildBuffer(RewriterBase &rewriter, const Copy &copy,
     sizes.push_back(isRead ? arith::SelectOp::create(b, isRead, length, zero)
                            : length);
   }
-  auto buffer = memref::AllocOp::create(b, sizes, load->getResult(0).getType());
+  auto buffer = memref::AllocOp::create(b, sizes, read->getResult(0).getType());
   buffer.setAlignment(cacheLineBytes);
 
   if (isRead)
@@ -238,7 +301,7 @@ static memref::AllocOp buildBuffer(RewriterBase &rewriter, const Copy &copy,
     }
     for (Operation *op : copy.ops)
       b.clone(*op, copies);
-    memref::StoreOp::create(b, copies.lookup(load->getResult(0)), buffer,
+    memref::StoreOp::create(b, copies.lookup(read->getResult(0)), buffer,
                             values.drop_front(copy.levels.size()));
     return Scan::Values();
   });
@@ -260,15 +323,25 @@ void CopyTile::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
       produced.add(1, buffer);
       memref::DeallocOp::create(rewriter, buffer.getLoc(), buffer);
       OpBuilder::InsertionGuard guard(rewriter);
-      Operation *load = copies.lookup(copy.ops.back());
-      rewriter.setInsertionPoint(load);
+      Operation *read = copies.lookup(copy.ops.back());
+      rewriter.setInsertionPoint(read);
       SmallVector<Value> subscripts;
       for (const LinearForm &form : copy.subscripts)
         subscripts.push_back(
-            createLeast(rewriter, load->getLoc(),
+            createLeast(rewriter, read->getLoc(),
                         express(rewriter, copy.space, form, values, copies)));
-      rewriter.replaceOpWithNewOp<memref::LoadOp>(load, buffer, subscripts);
+      rewriter.replaceAllOpUsesWith(
+          read,
+          memref::LoadOp::create(rewriter, read->getLoc(), buffer, subscripts));
     }
+    DenseSet<Operation *> copied;
+    for (const Copy &copy : plan.copies)
+      for (Operation *op : copy.ops)
+        copied.insert(copies.lookup(op));
+    loop->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+      if (copied.contains(op) && op->use_empty())
+        rewriter.eraseOp(op);
+    });
     return SmallVector<Value>(loop->getResults());
   });
 }

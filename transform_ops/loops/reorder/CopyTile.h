@@ -13,20 +13,21 @@ public:
   using MemoryRule::MemoryRule;
 
   struct Options {
-    void read(OptionReader &reader) { reader.read("reads", reads); }
+    void read(OptionReader &reader);
     llvm::SmallVector<mlir::Operation *> reads;
+    int64_t height = 3;
   };
 
-  /// The buffer of one load. It has a dimension for each loop that the load's
-  /// subscripts depend on.
+  /// The buffer of one read: a load, or arithmetic on loads. It has a dimension
+  /// for each loop that the read depends on.
   struct Copy {
-    /// The load comes last, after the ops that compute its operands.
+    /// The read comes last, after the ops that compute its operands.
     llvm::SmallVector<mlir::Operation *> ops;
     IterationSpace space;
     llvm::SmallVector<size_t> levels;
     /// For each of those levels, the subscript in the buffer, and its size.
     Forms subscripts, sizes;
-    /// What holds if the load runs at all.
+    /// What holds if the read runs at all.
     Forms conditions;
     /// Its body gets the induction variables, and then the subscripts.
     Scan scan;
@@ -36,7 +37,7 @@ public:
     llvm::SmallVector<Copy, 0> copies;
   };
 
-  bool isCandidate(mlir::Operation *op, const Options &);
+  bool isCandidate(mlir::Operation *op, const Options &options);
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 };

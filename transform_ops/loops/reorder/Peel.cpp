@@ -80,7 +80,7 @@ static void addInterior(Operation *op, IterationSpace &space,
 /// Adds the bounds that hold in all iterations of each tile around the target.
 static void addCommon(IterationSpace &space, IndexAlgebra &algebra,
                       Forms &wanted) {
-  Forms constraints = space.getConstraints();
+  Level level = space.getLevels().front();
   for (size_t outer : llvm::seq(space.getUnknowns().size())) {
     auto index = dyn_cast_if_present<BlockArgument>(
         space.getUnknowns()[outer].parameter.value);
@@ -93,15 +93,21 @@ static void addCommon(IterationSpace &space, IndexAlgebra &algebra,
                                    : findTile(around->getLevels().front());
     if (!tile || tile->first.isConstant())
       continue;
-    for (const LinearForm &constraint : constraints) {
-      LinearForm::Number factor = constraint.getCoefficient(outer);
-      if (factor == 0)
-        continue;
-      if (std::optional<LinearForm> end = space.read(
-              around->toAlgebra(factor > 0 ? tile->first : tile->second - 1)))
-        wanted.push_back(constraint +
-                         (*end - LinearForm::ofUnknown(outer)) * factor);
-    }
+    // `sign` is 1 for a lower bound, whose greatest value counts.
+    auto addBound = [&, &ends = *tile](const LinearForm &bound, int64_t sign) {
+      LinearForm::Number factor = bound.getCoefficient(outer);
+      std::optional<LinearForm> end = space.read(
+          around->toAlgebra(factor * sign > 0 ? ends.second - 1 : ends.first));
+      if (factor == 0 || !end)
+        return;
+      LinearForm tightest =
+          bound + (*end - LinearForm::ofUnknown(outer)) * factor;
+      wanted.push_back((level.getIndex() - tightest) * sign);
+    };
+    for (const LinearForm &bound : level.lower)
+      addBound(bound, 1);
+    for (const LinearForm &bound : level.upper)
+      addBound(bound - 1, -1);
   }
 }
 
@@ -146,6 +152,8 @@ Verdict<Split::Plan> Peel::analyze(Operation *target, const Options &options) {
     for (Operation &op : *loop->getBody())
       addInterior(&op, *space, algebra, wanted);
   Forms edges = findEdges(*space, wanted, isCounted);
+  if (edges.empty())
+    return Plan{*loop, {}, {}, /*changesNothing=*/true};
   if (edges.size() > maxEdges)
     return refuse("the loop would be cut in more than {0} places", maxEdges);
 

@@ -26,6 +26,8 @@ Verdict<Split::Plan> Split::planPieces(IterationSpace &space,
 
 void Split::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
   CountedLoop loop = plan.loop;
+  if (plan.changesNothing)
+    return produced.add(0, loop);
   auto buildBody = [&](ValueRange indices, ValueRange carried) {
     IRMapping copies;
     copies.map(loop.getIndex(), toIndexOf(rewriter, loop, indices.front()));

@@ -18,6 +18,7 @@ public:
     /// Each new loop, with the result of the op that gets it.
     llvm::SmallVector<std::pair<Scan, unsigned>, 0> pieces;
     llvm::SmallVector<Parameter> parameters;
+    bool changesNothing = false;
   };
 
   template <typename OptionsT>

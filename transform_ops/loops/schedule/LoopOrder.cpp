@@ -13,8 +13,11 @@ namespace tenon {
 constexpr int64_t defaultRunLength = 32;
 /// A shorter loop fills no vector, and makes a poor innermost one.
 constexpr uint64_t leastInnerTrips = 8;
-/// The edges of a triangle take the slow way, so its tiles are thin.
-constexpr int64_t triangleDepth = 64;
+/// A row of a panel, which is enough work for each element of the other operand
+/// that comes from beyond L2.
+constexpr int64_t panelCacheLines = 6;
+/// More rows than this would not stay in L1 together.
+constexpr int64_t maxProductRows = 8;
 
 Verdict<Choice> LoopRun::choose(CountedLoop loop, const Options &options) {
   for (Operation *op = loop->getParentOp(); op; op = op->getParentOp())
@@ -70,16 +73,26 @@ static SmallVector<size_t> findBetterInnermost(ArrayRef<CountedLoop> loops,
   return llvm::to_vector(llvm::make_second_range(costs));
 }
 
-/// The positions of the columns, the depth and the rows in `loops`, if the
-/// accesses are those of a matrix product: results that stay in place along the
-/// depth, and an operand that all rows read.
-static std::optional<std::array<size_t, 3>>
-findProduct(ArrayRef<CountedLoop> loops, Strides &strides) {
+namespace {
+
+struct Product {
+  /// The positions of the columns, the depth and the rows among the loops.
+  std::array<size_t, 3> roles;
+  /// How many loads all rows share.
+  int64_t sharedOperands;
+};
+
+} // namespace
+
+/// Whether the accesses are those of a matrix product: results that stay in
+/// place along the depth, and an operand that all rows read.
+static std::optional<Product> findProduct(ArrayRef<CountedLoop> loops,
+                                          Strides &strides) {
   if (loops.size() < 3 || strides.hasVectors() || strides.countStores() == 0)
     return std::nullopt;
   std::array<size_t, 3> roles{0, 1, 2};
   do {
-    bool sharesOperand = false;
+    int64_t shared = 0;
     auto fits = [&](const Strides::Reference &reference) {
       Stride column = strides.get(reference, loops[roles[0]]);
       Stride depth = strides.get(reference, loops[roles[1]]);
@@ -89,13 +102,13 @@ findProduct(ArrayRef<CountedLoop> loops, Strides &strides) {
                row != Stride::None;
       bool isShared = column != Stride::None && depth != Stride::None &&
                       row == Stride::None;
-      sharesOperand |= isShared;
+      shared += isShared;
       return isShared || column != Stride::Other;
     };
-    if (llvm::all_of(strides.getReferences(), fits) && sharesOperand &&
+    if (llvm::all_of(strides.getReferences(), fits) && shared > 0 &&
         !isShorterThan(loops[roles[0]], leastInnerTrips) &&
         !isShorterThan(loops[roles[2]], leastInnerTrips))
-      return roles;
+      return Product{roles, shared};
   } while (std::next_permutation(roles.begin(), roles.end()));
   return std::nullopt;
 }
@@ -158,6 +171,7 @@ Verdict<Choice> LoopOrder::choose(CountedLoop loop, const Options &) {
 void ProductTiles::Options::read(OptionReader &reader) {
   readSize(reader, "rows", rows);
   readSize(reader, "vectors", vectors);
+  readSize(reader, "columns", columns);
   readSize(reader, "depth", depth);
 }
 
@@ -169,11 +183,11 @@ Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
   if (inner.size() == 1)
     loops = getLoopsOutwards(inner.front(), 3);
   Strides strides(loop);
-  std::optional<std::array<size_t, 3>> roles = findProduct(loops, strides);
-  if (!roles)
+  std::optional<Product> product = findProduct(loops, strides);
+  if (!product)
     return refuse("the accesses are not those of a matrix product");
   Reorder::Schedule schedule{{2, 2, 2}, {}};
-  for (size_t position : *roles)
+  for (size_t position : product->roles)
     schedule.order.push_back(2 - position);
   if (!isLegal(ask<Reorder>(), loop, schedule))
     return refuse("the nest is not perfect, or may not be tiled");
@@ -181,33 +195,33 @@ Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
   if (processor.isRefused())
     return processor.takeRefusal();
 
-  // Each result needs a register, as does each row's factor, one vector of the
-  // shared operand and one product.
-  int64_t stores = strides.countStores();
-  int64_t vectors = options.vectors.value_or(3);
-  int64_t rows = options.rows.value_or(std::max<int64_t>(
-      (processor->vectorRegisters - 2 - vectors) / (vectors * stores), 1));
+  // Each result needs a register, as do the vectors of the shared operand, one
+  // row's factor and one product.
+  int64_t stores = strides.countStores(), bytes = strides.getElementBytes();
+  int64_t vectors = options.vectors.value_or(processor->vectorRegisters / 8);
+  int64_t rows = options.rows.value_or(std::clamp<int64_t>(
+      (processor->vectorRegisters - 2 - vectors * product->sharedOperands) /
+          (vectors * stores),
+      1, maxProductRows));
   int64_t lanes =
-      vectors *
-      std::max<int64_t>(processor->vectorBytes / strides.getElementBytes(), 1);
-  // The copy of the shared operand takes half of L1.
+      vectors * std::max<int64_t>(processor->vectorBytes / bytes, 1);
+  int64_t columns =
+      llvm::alignTo(options.columns.value_or(panelCacheLines *
+                                             processor->cacheLineBytes / bytes),
+                    lanes);
+  // The panels take at most half of L2.
   int64_t depth = std::max<int64_t>(
-      processor->l1Bytes / 2 / (lanes * strides.getElementBytes()), 1);
-  CountedLoop depthLoop = loops[(*roles)[1]];
-  if (llvm::any_of(loops, [&](CountedLoop other) {
-        return other->isProperAncestor(depthLoop) &&
-               boundsFollow(depthLoop, other);
-      }))
-    depth = std::min(depth, triangleDepth);
-  else if (std::optional<uint64_t> trips = depthLoop.getTripCount().exact;
-           trips && *trips)
+      processor->l2Bytes / 2 / (columns * bytes * product->sharedOperands), 1);
+  if (std::optional<uint64_t> trips =
+          loops[product->roles[1]].getTripCount().max;
+      trips && *trips)
     depth = llvm::divideCeil(*trips, llvm::divideCeil(*trips, depth));
 
   Builder b(loop->getContext());
   return Choice{{loop},
                 {b.getI64ArrayAttr(schedule.order),
-                 b.getI64ArrayAttr({lanes, options.depth.value_or(depth), 0}),
-                 b.getI64IntegerAttr(rows), b.getI64ArrayAttr(lanes)}};
+                 b.getI64ArrayAttr({columns, options.depth.value_or(depth), 0}),
+                 b.getI64IntegerAttr(rows), b.getI64IntegerAttr(vectors)}};
 }
 
 } // namespace tenon

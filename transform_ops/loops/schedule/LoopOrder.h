@@ -42,7 +42,7 @@ public:
 
   struct Options {
     void read(OptionReader &reader);
-    std::optional<int64_t> rows, vectors, depth;
+    std::optional<int64_t> rows, vectors, columns, depth;
   };
   Verdict<Choice> choose(CountedLoop loop, const Options &options);
 };

@@ -12,7 +12,7 @@ namespace tenon {
 /// Two adders with a latency of four cycles need this many separate sums.
 constexpr int64_t chainsInFlight = 8;
 /// More rows than this save few loads, and read too many streams at once.
-constexpr int64_t sharingRows = 4;
+constexpr int64_t sharingRows = 8;
 /// Bounds the ops of a jammed loop, which should stay in the cache of decoded
 /// instructions.
 constexpr int64_t maxJammedOps = 256;
@@ -49,7 +49,7 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
     return processor.takeRefusal();
   int64_t lanes =
       std::max<int64_t>(processor->vectorBytes / strides.getElementBytes(), 1);
-  if (isShorterThan(loop, lanes))
+  if (!options.vectors && isShorterThan(loop, lanes))
     return refuse("the loop is shorter than a vector");
 
   int64_t vectors = 1;
@@ -76,8 +76,7 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
 /// How many iterations of `loop` the innermost loop `inner` should do at once.
 static int64_t findRows(CountedLoop loop, CountedLoop inner, Effects &effects) {
   Strides strides(inner);
-  if (strides.hasVectors())
-    return 1;
+
   int64_t rows = 1;
   if (isChain(inner, effects))
     rows = std::max<int64_t>(
@@ -99,6 +98,8 @@ Verdict<Choice> JamFactor::choose(CountedLoop loop, const Options &options) {
   unsigned height = CountedLoop::getHeight(loop, 4);
   if (height != 2 && height != 3)
     return refuse("the target is not a nest of two or three loops");
+  if (Strides(loop).hasVectors())
+    return refuse("the loop already works on vectors");
   SmallVector<std::pair<Operation *, int64_t>> wishes;
   for (CountedLoop inner : findInnermost(loop)) {
     Operation *parent = inner->getParentOp();
@@ -129,6 +130,8 @@ Verdict<Choice> TriangleRows::choose(CountedLoop loop, const Options &options) {
   unsigned height = CountedLoop::getHeight(loop, 4);
   if (height != 2 && height != 3)
     return refuse("the target is not a nest of two or three loops");
+  if (Strides(loop).hasVectors())
+    return refuse("the loop already works on vectors");
   int64_t rows = 1;
   for (CountedLoop inner : findInnermost(loop)) {
     SmallVector<CountedLoop> around = getLoopsOutwards(inner, 3);

@@ -22,6 +22,9 @@ constexpr unsigned maxCandidateHeight = 3;
 void UnrollAndJam::Options::read(OptionReader &reader) {
   GroupOptions::read(reader);
   reader.read("reassociate", reassociate);
+  reader.read("height", height);
+  if (height && (*height < 2 || *height > maxJammedDepth))
+    reader.reject("height", "must be from 2 to " + Twine(maxJammedDepth));
 }
 
 /// Finds the loops in `loop` whose bounds are the same for all copies. `shared`
@@ -94,11 +97,12 @@ static Operation *findLateStop(const Plan &plan, Effects &effects) {
   return summary.mayNotReturn;
 }
 
-bool UnrollAndJam::isCandidate(Operation *op, const Options &) {
+bool UnrollAndJam::isCandidate(Operation *op, const Options &options) {
   if (!CountedLoop::is(op))
     return false;
-  unsigned height = CountedLoop::getHeight(op, maxCandidateHeight + 1);
-  return height > 1 && height <= maxCandidateHeight;
+  unsigned greatest = options.height.value_or(maxCandidateHeight);
+  unsigned height = CountedLoop::getHeight(op, greatest + 1);
+  return height >= options.height.value_or(2) && height <= greatest;
 }
 
 Verdict<Plan> UnrollAndJam::analyze(Operation *target, const Options &options) {

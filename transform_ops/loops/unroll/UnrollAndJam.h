@@ -15,6 +15,8 @@ public:
   struct Options : GroupOptions {
     void read(OptionReader &reader);
     bool reassociate = false;
+    /// The levels of loops in a candidate. Absent means two or three.
+    std::optional<int64_t> height;
   };
   struct Plan {
     IterationGroups groups;
@@ -24,7 +26,7 @@ public:
     llvm::SmallVector<std::optional<Reduction>, 1> split;
   };
 
-  bool isCandidate(mlir::Operation *op, const Options &);
+  bool isCandidate(mlir::Operation *op, const Options &options);
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 };

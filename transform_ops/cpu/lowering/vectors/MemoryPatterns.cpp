@@ -1,3 +1,4 @@
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -153,6 +154,29 @@ static LogicalResult storeVectorElement(vector::StoreOp op,
   return success();
 }
 
+/// LLVM turns a store of a choice between the old elements and others into a
+/// masked store, which AMD's processors take many times as long for.
+static LogicalResult keepStoreWhole(vector::StoreOp op,
+                                    PatternRewriter &rewriter) {
+  auto choice = op.getValueToStore().getDefiningOp<arith::SelectOp>();
+  VectorType type = op.getVectorType();
+  if (!choice || type.getRank() != 1 ||
+      !isa<Float32Type, Float64Type>(type.getElementType()) ||
+      llvm::none_of(choice->getOperands(), [&](Value operand) {
+        auto load = operand.getDefiningOp<vector::LoadOp>();
+        return load && load.getBase() == op.getBase();
+      }))
+    return failure();
+  Value fenced =
+      LLVM::CallIntrinsicOp::create(
+          rewriter, op.getLoc(), type,
+          rewriter.getStringAttr("llvm.arithmetic.fence"), choice.getResult())
+          .getResult(0);
+  rewriter.modifyOpInPlace(op,
+                           [&] { op.getValueToStoreMutable().set(fenced); });
+  return success();
+}
+
 template <typename... Ops>
 static void addRowAccesses(RewritePatternSet &patterns) {
   (patterns.add(accessByRows<Ops>, beforeStock), ...);
@@ -170,7 +194,7 @@ void populateVectorMemoryPatterns(RewritePatternSet &patterns) {
                  vector::MaskedStoreOp>(patterns);
   addLaneAccesses<vector::GatherOp, vector::ScatterOp, vector::ExpandLoadOp,
                   vector::CompressStoreOp>(patterns);
-  patterns.add(loadVectorElement).add(storeVectorElement);
+  patterns.add(loadVectorElement).add(storeVectorElement).add(keepStoreWhole);
 }
 
 } // namespace tenon
