@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import calls, harness_driver, pages, plot, report, rewrites, scaling
+from benchmarks import calls, harness_driver, pages, plot, report, rewrites, scaling, tuning
 from benchmarks.kernels import KernelBenchmark
 from benchmarks.models import KINDS, positive
 from benchmarks.network import cases, race
@@ -20,7 +20,7 @@ from benchmarks.workloads import CONTENDERS, SIZES, Workload, parse_shape, suite
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "dist/bench"
-STEPS = ("networks", "compile", "time", "scaling", "calls", "rewrites")
+STEPS = ("networks", "compile", "time", "scaling", "calls", "rewrites", "tuning")
 
 
 def shape(text: str) -> Workload:
@@ -123,6 +123,9 @@ def measure(options: argparse.Namespace, folder: Path) -> Results:
     if "rewrites" in options.steps:
         sizes, patience = ([1000], 2) if options.quick else ([1000, 10000], 5)
         rewrites.run(sizes, options.prefix, folder, patience, results)
+    if "tuning" in options.steps:
+        seconds = options.seconds or (3 if options.quick else tuning.MINUTE)
+        tuning.run(options.prefix, folder, options.threads[0], seconds, results)
     return results
 
 

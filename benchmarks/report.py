@@ -113,6 +113,30 @@ def call_table(results: Results) -> str:
     return table(["Arguments", "µs for a call"], rows)
 
 
+def gain_table(results: Results) -> str:
+    rows = [
+        [gain["model"], f"{gain['seconds']:g}", str(gain["trials"])]
+        + [three_figures(1000 * time) for time in (gain["default"], gain["tuned"])]
+        + [ratio_cell(gain["default"] / gain["tuned"])]
+        for gain in results.get("gains", [])
+    ]
+    return table(["Model", "Seconds", "Trials", "Default, ms", "Tuned, ms", "Gain"], rows)
+
+
+def shortcut_table(results: Results) -> str:
+    found = results.get("shortcuts", [])
+    rows = [
+        [
+            entry["search"],
+            str(entry["trials"]),
+            three_figures(1000 * entry["time"]),
+            ratio_cell(entry["time"] / found[0]["time"]),
+        ]
+        for entry in found
+    ]
+    return table(["Search", "Trials", "ms", "Time over exhaustive"], rows)
+
+
 def setup(results: Results) -> str:
     timings = [(name, timing) for race in results["races"] for name, timing in race["timings"].items()]
     if not timings:
@@ -144,6 +168,8 @@ def sections(results: Results) -> dict[str, str]:
         "scaling": scaling_table(results),
         "calls": call_table(results),
         "rewrites": rewrite_table(results),
+        "gains": gain_table(results),
+        "shortcuts": shortcut_table(results),
     }
     return {name: text for name, text in regions.items() if text}
 

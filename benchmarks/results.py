@@ -69,6 +69,23 @@ class Growth(TypedDict):
     """The two that the title names, or none after a failure."""
 
 
+class Gain(TypedDict):
+    """Of tuning for `seconds`. The other two times are those of a call."""
+
+    model: str
+    seconds: float
+    trials: int
+    default: float
+    tuned: float
+
+
+class Shortcut(TypedDict):
+    search: str
+    trials: int
+    time: float
+    """Of a call, with the script that the search wrote."""
+
+
 class Results(TypedDict):
     machine: str
     races: list[Race]
@@ -78,6 +95,9 @@ class Results(TypedDict):
     scaling: list[Growth]
     calls: NotRequired[dict[str, float]]
     """Microseconds for a call from Python."""
+    gains: NotRequired[list[Gain]]
+    shortcuts: NotRequired[list[Shortcut]]
+    """The exhaustive search comes first."""
     failures: list[str]
 
 

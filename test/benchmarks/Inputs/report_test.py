@@ -108,6 +108,12 @@ class Networks(unittest.TestCase):
             last_row(tables.libraries([network("stem")])), ["`stem`", "2.00 s, 300 MB", "1.00", "2.00"]
         )
 
+    def test_tuning_gives_ratios(self):
+        gain = {"model": "m", "seconds": 60, "trials": 9, "default": 3e-3, "tuned": 2e-3}
+        self.assertIn("| m | 60 | 9 | 3.00 | 2.00 | 1.50 |", report.gain_table(results(gains=[gain])))
+        found = [{"search": "all", "trials": 8, "time": 2e-3}, {"search": "few", "trials": 2, "time": 2.2e-3}]
+        self.assertIn("| few | 2 | 2.20 | 1.10 |", report.shortcut_table(results(shortcuts=found)))
+
     def test_scaling_gives_the_ratio(self):
         table = report.scaling_table(results(scaling=[{"title": "t", "figures": [0.5, 2000]}]))
         self.assertEqual(last_row(table), ["t", "0.5", "2,000", "4000.00"])
