@@ -11,6 +11,7 @@
 #include "tenon/transform_ops/cpu/lowering/arithmetic/FloatFormats.h"
 #include "tenon/transform_ops/cpu/lowering/arithmetic/FreeLibraryName.h"
 #include "tenon/transform_ops/cpu/lowering/arithmetic/LibraryNames.h"
+#include "tenon/transform_ops/cpu/lowering/llvm/AliasScopes.h"
 #include "tenon/transform_ops/cpu/lowering/llvm/Globals.h"
 #include "tenon/transform_ops/cpu/lowering/llvm/MatchLowered.h"
 
@@ -158,6 +159,10 @@ void ConvertToLlvm::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
   converter.addConversion([&](FloatTF32Type type) -> Type {
     return rewriter.getIntegerType(type.getIntOrFloatBitWidth());
   });
+  AliasScopes scopes(plan.module, converter);
+  for (Operation *root : roots)
+    if (auto function = dyn_cast<func::FuncOp>(root))
+      scopes.markPointers(function);
   LLVMConversionTarget target(*context);
   RewritePatternSet patterns(context);
   patterns.add<AccessByAnyStride<memref::LoadOp>,
@@ -179,6 +184,7 @@ void ConvertToLlvm::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
       llvm::cast<LLVM::LLVMFuncOp>(op).setNoInline(true);
   });
   reconcileUnrealizedCasts(casts);
+  scopes.annotateAccesses();
 }
 
 } // namespace tenon

@@ -66,7 +66,8 @@ defm LowerToLoops : Tenon_Rewrite<"lower_to_loops", "lower to loops",
     "Lowers a function's linalg, affine and memref ops to loops, loads and stores", [{
     Linalg ops on buffers, affine ops and strided copies become `scf` loops. Slices
     and reshapes become `memref.reinterpret_cast`. Atomic updates of floats compare
-    and exchange their bits. Nothing is folded.
+    and exchange their bits. Nothing is folded. The memrefs that `split_on_disjoint` has
+    tested pass through one cast, which keeps that knowledge for `convert_to_llvm`.
 
     ```mlir before
     func.func @f(%m: memref<?xf32>, %r: index, %c: index) -> memref<?x?xf32> {
@@ -197,6 +198,10 @@ defm ConvertToLlvm : Tenon_Rewrite<"convert_to_llvm", "convert to LLVM",
     All memory spaces become the default one, and constants of any number type keep
     their bytes. Private functions become internal. LLVM won't inline one that has the
     attribute `tenon.kernel`, so that it is compiled once for all its callers.
+
+    Loads and stores get alias scopes from `llvm.noalias` on memref arguments, from
+    `memref.distinct_objects` and from passed tests of `split_on_disjoint`. The data pointer
+    of such an argument is also `noalias`, unless the function has atomic ops.
 
     ```mlir before
     func.func private @f() attributes {tenon.kernel} {

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "tenon/transform_ops/cpu/lowering/ReleaseHandles.h"
 #include "tenon/transform_ops/cpu/lowering/loops/BufferPatterns.h"
+#include "tenon/transform_ops/cpu/lowering/loops/DisjointNames.h"
 
 using namespace mlir;
 
@@ -43,6 +44,7 @@ void LowerToLoops::commit(Plan &plan, RewriterBase &rewriter, Produced &) {
     loops = std::move(second);
   }
   releaseContents(plan.function, rewriter);
+  nameDisjointMemrefs(plan.function);
   // Linalg asks for the sizes of its operands, which can crash on a subview.
   applyWithoutFolding(plan.function, *views);
   applyWithoutFolding(plan.function, *loops);
