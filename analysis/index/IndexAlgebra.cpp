@@ -196,7 +196,10 @@ std::optional<LinearForm> IndexAlgebra::deriveDivision(Operation *op) {
     if (isa<arith::DivSIOp, arith::RemSIOp>(op) || getWidth(dividend) < 64 ||
         rhs == 1)
       return std::nullopt;
-    lhs = mod(dropWraps(lhs), getWrapModulus());
+    lhs = dropWraps(lhs);
+    // A remainder by a power of two is the same however often the sum wraps.
+    if (isa<arith::DivUIOp>(op) || getWrapModulus() % rhs.constant != 0)
+      lhs = mod(lhs, getWrapModulus());
   }
   return isa<arith::DivSIOp, arith::DivUIOp>(op) ? floorDiv(lhs, rhs)
                                                  : mod(lhs, rhs);

@@ -3,6 +3,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/analysis/index/InBoundsIndex.h"
+#include "tenon/analysis/memory/EnabledLanes.h"
 
 using namespace mlir;
 
@@ -95,8 +96,9 @@ static void addBounds(AccessedElements &elements) {
 
 static void addLanes(AccessedElements &elements, Operation *op,
                      VectorType vector, IndexAlgebra &algebra) {
+  SmallVector<LinearForm, 2> lanes(vector.getRank());
   auto addLane = [&](unsigned vectorDim, unsigned memrefDim) {
-    LinearForm lane = algebra.makeLane();
+    LinearForm lane = lanes[vectorDim] = algebra.makeLane();
     if (!vector.getScalableDims()[vectorDim])
       elements.limits.push_back(LinearForm(vector.getDimSize(vectorDim) - 1) -
                                 lane);
@@ -109,13 +111,18 @@ static void addLanes(AccessedElements &elements, Operation *op,
         addLane(vectorDim, dim.getPosition());
     return addBounds(elements);
   }
-  elements.mayLeaveRow = true;
+  Value mask = getLaneMask(op);
+  elements.mayLeaveRow = !op->hasAttr(lanesInBoundsName);
   // A masked access may start out of bounds.
-  if (!isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(op))
+  if (elements.mayLeaveRow && !mask)
     addBounds(elements);
   unsigned rank = elements.subscripts.size();
   for (unsigned dim = 0; dim < vector.getRank(); ++dim)
     addLane(dim, rank - vector.getRank() + dim);
+  if (!elements.mayLeaveRow)
+    addBounds(elements);
+  if (mask)
+    addMaskLimits(mask, lanes, algebra, elements.limits);
 }
 
 using Forms = SmallVector<LinearForm, 2>;
@@ -213,6 +220,10 @@ AccessedElements AccessedElements::of(const Access &access,
       elements.subscripts.push_back(algebra.makeLane());
   else
     elements.subscripts = getForms(*given, algebra);
+  if (auto gather = dyn_cast<vector::GatherOp>(access.op);
+      gather && gather->hasAttr(lanesInBoundsName))
+    for (int64_t dim = 0; dim + 1 < rank; ++dim)
+      elements.subscripts[dim] = algebra.of(gather.getOffsets()[dim]);
   bool mayStartOutside = isa<VectorTransferOpInterface, vector::MaskedLoadOp,
                              vector::MaskedStoreOp>(access.op);
   for (LinearForm &subscript : elements.subscripts)
@@ -222,6 +233,8 @@ AccessedElements AccessedElements::of(const Access &access,
     addLanes(elements, access.op, given->vector, algebra);
   else
     addBounds(elements);
+  addGuardLimits(access.op, algebra, elements.limits);
+  addSpanLimits(access.op, elements.subscripts, algebra, elements.limits);
 
   for (unsigned count = 0; count < maxViews; ++count) {
     auto view = dyn_cast<OpResult>(elements.base);

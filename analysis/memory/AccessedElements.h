@@ -10,7 +10,7 @@
 namespace tenon {
 
 /// The elements `base[subscripts]`, for each value of the lanes that leaves no
-/// form of `limits` negative. Masks are ignored, so fewer may be touched.
+/// form of `limits` negative. Under a mask, fewer may be touched.
 struct AccessedElements {
   /// `access` must have a memref.
   static AccessedElements of(const Access &access, IndexAlgebra &algebra);

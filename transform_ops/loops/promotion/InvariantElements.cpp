@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/analysis/memory/AccessedElements.h"
+#include "tenon/analysis/memory/EnabledLanes.h"
 #include "tenon/transform_ops/loops/common/Reduction.h"
 
 #include <map>
@@ -25,14 +26,11 @@ std::optional<Address> Address::of(Operation *op, IndexAlgebra &algebra) {
     return std::nullopt;
   Value accessed = given->writes ? getStored(op)->get() : op->getResult(0);
   Address address{given->memref->get(), getForms(*given, algebra),
-                  accessed.getType(), nullptr, AffineMap()};
+                  accessed.getType(),   getLaneMask(op),
+                  AffineMap(),          op->hasAttr(lanesInBoundsName)};
   // A buffer that is loaded from memory is a name that aliasing goes by.
   if (isa<BaseMemRefType>(address.type))
     return std::nullopt;
-  if (auto load = dyn_cast<vector::MaskedLoadOp>(op))
-    address.mask = load.getMask();
-  if (auto store = dyn_cast<vector::MaskedStoreOp>(op))
-    address.mask = store.getMask();
   if (auto transfer = dyn_cast<VectorTransferOpInterface>(op)) {
     if (transfer.getMask() || transfer.hasOutOfBoundsDim() ||
         transfer.hasBroadcastDim())
@@ -46,7 +44,7 @@ std::optional<Address> Address::of(Operation *op, IndexAlgebra &algebra) {
 bool Address::operator==(const Address &other) const {
   return isSameMemref(memref, other.memref) && subscripts == other.subscripts &&
          type == other.type && mask == other.mask &&
-         permutation == other.permutation;
+         permutation == other.permutation && isInBounds == other.isInBounds;
 }
 
 namespace {

@@ -22,6 +22,8 @@ struct Address {
   mlir::Value mask;
   /// Null unless the access is a transfer.
   mlir::AffineMap permutation;
+  /// Whether the access promises that no lane leaves its row.
+  bool isInBounds;
 };
 
 /// The operand that `op` stores, or null if it is a load.

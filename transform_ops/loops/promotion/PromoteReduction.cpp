@@ -167,7 +167,8 @@ Verdict<PromoteReduction::Plan> PromoteReduction::analyze(Operation *target,
       findInvariantElements(*loop, dependences.getAlgebra());
   if (elements.empty())
     return refuse("the loop reads and writes no element whose address stays "
-                  "the same");
+                  "the same")
+        .neverApplies();
   if (Operation *stop = effects.summarize(target).mayNotReturn)
     return refuse("accesses would move past an op that may stop the loop")
         .note(stop, "this may not return");

@@ -3,6 +3,8 @@
 #ifndef TENON_TRANSFORM_OPS_LOOPS_VECTORIZE_VECTORACCESS_H
 #define TENON_TRANSFORM_OPS_LOOPS_VECTORIZE_VECTORACCESS_H
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tenon/analysis/memory/EnabledLanes.h"
 #include "tenon/transform_ops/loops/vectorize/Lanes.h"
 
 namespace tenon {
@@ -18,12 +20,16 @@ struct AccessHints {
     if (isNontemporal &&
         llvm::is_contained(OpT::getAttributeNames(), "nontemporal"))
       op->setAttr("nontemporal", mlir::BoolAttr::get(op->getContext(), true));
+    if (isInBounds && llvm::isa<mlir::vector::VectorDialect>(op->getDialect()))
+      op->setAttr(lanesInBoundsName, mlir::UnitAttr::get(op->getContext()));
     return op;
   }
 
   /// In bytes. 0 means that of the element type.
   uint64_t alignment = 0;
   bool isNontemporal = false;
+  /// See `lanesInBoundsName`.
+  bool isInBounds = false;
 };
 
 struct VectorAccess {

@@ -48,6 +48,7 @@ private:
   template <typename OpT>
   Lanes fold(AffineMap map, ValueRange operands);
   Controls createBounds(CountedLoop loop);
+  Value createEnd(CountedLoop loop, Controls bounds);
   Value createTripCount(CountedLoop loop, Controls bounds);
   Lanes createCondition(Operation *branch);
   bool needsEnabledLane(Block &block) const;
@@ -129,6 +130,14 @@ VectorLoopBuilder::Controls VectorLoopBuilder::createBounds(CountedLoop loop) {
           fold<arith::MinSIOp>(step.map, step.operands).first};
 }
 
+/// The upper bound, or the lower one if the loop never runs.
+Value VectorLoopBuilder::createEnd(CountedLoop loop, Controls bounds) {
+  return loop.isUnsigned()
+             ? b.createOrFold<arith::MaxUIOp>(bounds.upper, bounds.lower)
+             : b.createOrFold<arith::MaxSIOp>(bounds.upper, bounds.lower);
+}
+
+/// `bounds` end at `createEnd`.
 Value VectorLoopBuilder::createTripCount(CountedLoop loop, Controls bounds) {
   auto toIndex = [&](Value value) {
     return value.getType().isIndex()
@@ -136,10 +145,8 @@ Value VectorLoopBuilder::createTripCount(CountedLoop loop, Controls bounds) {
                : b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), value);
   };
   // The span may not fit as a signed value, but it does as an unsigned one.
-  Value end = loop.isUnsigned()
-                  ? b.createOrFold<arith::MaxUIOp>(bounds.upper, bounds.lower)
-                  : b.createOrFold<arith::MaxSIOp>(bounds.upper, bounds.lower);
-  Value span = toIndex(b.createOrFold<arith::SubIOp>(end, bounds.lower));
+  Value span =
+      toIndex(b.createOrFold<arith::SubIOp>(bounds.upper, bounds.lower));
   // A loop that never runs survives a step of 0.
   Value step = b.createOrFold<arith::MaxUIOp>(
       toIndex(bounds.step), arith::ConstantIndexOp::create(b, 1));
@@ -257,6 +264,7 @@ void VectorLoopBuilder::emitAccess(Operation *op,
               ->getResults());
     return;
   }
+  access.hints.isInBounds = access.subscripts.size() > 1;
   access.shape = group.shape;
   access.mask = group.mask;
   if (subscripts.writes)
@@ -338,12 +346,17 @@ Values VectorLoopBuilder::emitVectors(const Dimension &dimension,
   Value zero = arith::ConstantIndexOp::create(b, 0);
   Value size = arith::ConstantIndexOp::create(b, dimension.size);
   TripCount trips = loop.getTripCount();
+  bounds.upper = createEnd(loop, bounds);
   Value count = trips.exact ? arith::ConstantIndexOp::create(b, *trips.exact)
                             : createTripCount(loop, bounds);
   Value rest = b.createOrFold<arith::RemUIOp>(count, size);
   Value whole = b.createOrFold<arith::SubIOp>(count, rest);
   Value start = isDirect ? bounds.lower : zero;
-  Value end = b.createOrFold<arith::AddIOp>(whole, start);
+  // The flag lets the analyses see that whole vectors end within the bounds.
+  Value end = isDirect && !trips.exact
+                  ? b.createOrFold<arith::SubIOp>(
+                        bounds.upper, rest, arith::IntegerOverflowFlags::nsw)
+                  : b.createOrFold<arith::AddIOp>(whole, start);
 
   auto emitVector = [&](Value counter, ValueRange partials) {
     if (!type.isIndex())
