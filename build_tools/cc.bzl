@@ -69,12 +69,13 @@ def _tenon_ops(name, td_files, room_td_files, deps, **kwargs):
         **kwargs
     )
 
-def tenon_room(name, users = [], deps = []):
+def tenon_room(name, users = [], shared = False, deps = []):
     """A part of a family, in a package of its own, with the ops that its `.td` files define.
 
     Args:
       name: the library.
       users: the packages that may depend on it, besides its family.
+      shared: whether every room of the family may depend on it.
       deps: libraries besides the analyses, the interfaces and the target.
     """
     family = "//" + native.package_name().rpartition("/")[0]
@@ -85,7 +86,7 @@ def tenon_room(name, users = [], deps = []):
         room_td_files = [],
         # A room with ops of its own registers them through the family's `Rooms.h`.
         deps = deps + ([family + ":rooms"] if td_files else []),
-        visibility = [package + ":__pkg__" for package in [family] + users],
+        visibility = [family + (":__subpackages__" if shared else ":__pkg__")] + [user + ":__pkg__" for user in users],
     )
 
 def tenon_family(name, td_files = [], rooms = [], deps = [], **kwargs):
