@@ -113,7 +113,8 @@ static std::unique_ptr<llvm::MemoryBuffer> readFile(StringRef path,
 }
 
 /// As `ExecuteAndWait`, whose own time limit is an alarm signal that only the
-/// main thread gets.
+/// main thread gets. The status is negative if the child did not start, was
+/// killed, or was reaped by a host that ignores or handles SIGCHLD.
 static int runWithLimits(ArrayRef<StringRef> command, StringRef log,
                          std::string &problem) {
   llvm::sys::ProcessInfo child = llvm::sys::ExecuteNoWait(
@@ -179,7 +180,9 @@ compilePdll(StringRef path, ArrayRef<std::string> includeDirs,
   StringRef messages = logFile ? (*logFile)->getBuffer() : "";
   if (relayMessages(messages, folder, requester.getContext()))
     return nullptr;
-  if (status == 0)
+  // It writes its output last, so that tells of success where the status is
+  // lost.
+  if (status <= 0 && fs::exists(output))
     return readFile(output, requester);
 
   if (problem.empty())
