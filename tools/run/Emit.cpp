@@ -78,7 +78,7 @@ static Error exportCInterfaces(Module &module, ArrayRef<Prototype> functions,
 
 static Error linkSharedLibrary(function_ref<Error(StringRef)> writeObject,
                                StringRef path, ArrayRef<std::string> libraries,
-                               bool mustResolveAll) {
+                               ArrayRef<StringRef> flags) {
   std::string compiler = sys::Process::GetEnv("CC").value_or("cc");
   ErrorOr<std::string> program = sys::findProgramByName(compiler);
   if (!program)
@@ -107,8 +107,7 @@ static Error linkSharedLibrary(function_ref<Error(StringRef)> writeObject,
     command.append({library, "-Xlinker", "-rpath", "-Xlinker",
                     sys::path::parent_path(library)});
   command.push_back("-lm");
-  if (mustResolveAll)
-    command.push_back("-Wl,-z,defs");
+  append_range(command, flags);
   // A parent that ignores SIGCHLD hands that down, and then no wait succeeds.
   std::signal(SIGCHLD, SIG_DFL);
   if (sys::ExecuteAndWait(*program, command) != 0)
@@ -176,10 +175,15 @@ static Error writeCode(const Emission &emission, const Artifact &artifact,
                             : CodeGenFileType::ObjectFile,
                         path);
   };
-  if (artifact.isLinked())
-    return linkSharedLibrary(generate, artifact.path, emission.libraries,
-                             /*mustResolveAll=*/!usesExternals);
-  return generate(artifact.path);
+  if (!artifact.isLinked())
+    return generate(artifact.path);
+  SmallVector<StringRef> flags;
+  if (!usesExternals)
+    flags.push_back("-Wl,-z,defs");
+  // To compute a build ID, the linker reads all the weights into memory.
+  if (!constants.getBytes().empty())
+    flags.push_back("-Wl,--build-id=none");
+  return linkSharedLibrary(generate, artifact.path, emission.libraries, flags);
 }
 
 /// Takes artifacts that are all loadable, or none.
