@@ -17,6 +17,8 @@ config.test_source_root = str(tests)
 config.test_exec_root = lit_config.params["scratch"]
 config.environment["PATH"] = os.pathsep.join([str(built / "tools"), str(llvm / "bin"), os.environ["PATH"]])
 config.environment["TENON_LLVM_PREFIX"] = str(llvm)
+# Tests run side by side, and would find each other's cores taken.
+config.environment["OMP_PROC_BIND"] = "false"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 if lit_config.params.get("sanitized"):
     config.available_features.add("sanitized")

@@ -54,6 +54,12 @@ struct Options {
       "weight-name", cl::value_desc("from=to"), cl::cat(compiling),
       cl::desc("The tensor for a weight or an argument, as in arg1=fc.weight; "
                "may be repeated")};
+  cl::list<std::string> plugins{
+      "load-dialect-plugin", cl::value_desc("file"), cl::cat(compiling),
+      cl::desc("Load a plugin's ops and dialects; may be repeated")};
+  cl::opt<std::string> trace{
+      "trace", cl::value_desc("folder"), cl::cat(compiling),
+      cl::desc("Write the payload after each step, with its time")};
   cl::opt<bool> remarks{"remarks", cl::cat(compiling),
                         cl::desc("Say why each refused rewrite was refused")};
   cl::opt<std::string> function{"function", cl::value_desc("name"),
@@ -89,6 +95,9 @@ struct Options {
   cl::opt<bool> check{
       "check", cl::cat(running),
       cl::desc("Compare the outputs with those of the untransformed model")};
+  cl::opt<bool> bisect{
+      "bisect", cl::cat(running),
+      cl::desc("As --check, and find the step that makes the outputs differ")};
   cl::opt<double> relativeTolerance{
       "rtol", cl::cat(running),
       cl::desc("The relative tolerance of --check (default for f32: 1e-4)")};
@@ -157,19 +166,22 @@ Expected<Job> Options::getJob() const {
       {&entryPoint, &script},
       {std::addressof(weightNames), std::addressof(weights)},
       {&tuneSeconds, &tune},
-      {&tuneTrials, &tune},
-      {&relativeTolerance, &check},
-      {&absoluteTolerance, &check}};
+      {&tuneTrials, &tune}};
   for (auto [option, needed] : needs)
     if (option->getNumOccurrences() && !needed->getNumOccurrences())
       return makeError("--{0} needs --{1}", option->ArgStr, needed->ArgStr);
+  for (auto *tolerance : {&relativeTolerance, &absoluteTolerance})
+    if (tolerance->getNumOccurrences() && !check && !bisect)
+      return makeError("--{0} needs --check", tolerance->ArgStr);
+  if (trace.getNumOccurrences() && (trace.empty() || bisect))
+    return makeError("--trace needs a folder, and a run without --bisect");
   if (benchSeconds.getNumOccurrences() && !bench && !profile)
     return makeError("--bench-time needs --bench or --profile");
   if (tuneTrials == 0)
     return makeError("--tune-trials must be at least 1");
   for (const cl::Option *other : std::initializer_list<const cl::Option *>{
            std::addressof(emitted), std::addressof(outputs), &bench, &profile,
-           &remarks})
+           &remarks, &bisect, &trace})
     if (tune.getNumOccurrences() && other->getNumOccurrences())
       return makeError(
           "--tune only writes a script; give that to --script, for --{0}",
@@ -194,7 +206,10 @@ Expected<Job> Options::getJob() const {
   job.sharedLibraries.assign(sharedLibraries.begin(), sharedLibraries.end());
   job.seed = seed;
   job.threads = threads;
-  job.check = check;
+  job.plugins.assign(plugins.begin(), plugins.end());
+  job.trace = trace;
+  job.check = check || bisect;
+  job.bisect = bisect;
   job.bench = bench;
   job.profile = profile;
   job.remarks = remarks;

@@ -6,6 +6,7 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "tenon/tools/Tool.h"
 #include "tenon/tools/arrays/Error.h"
 #include "tenon/tools/arrays/File.h"
@@ -48,6 +49,18 @@ Compiler::Compiler()
     explainByteOrderMark(diagnostic);
     return failure();
   });
+}
+
+Error Compiler::loadPlugin(const std::string &path) {
+  Activity activity("loading '" + path + "'");
+  Expected<DialectPlugin> plugin = DialectPlugin::load(path);
+  if (!plugin)
+    return withPlace("cannot load the plugin '" + path + "'",
+                     plugin.takeError());
+  DialectRegistry registry;
+  plugin->registerDialectRegistryCallbacks(registry);
+  context.appendDialectRegistry(registry);
+  return Error::success();
 }
 
 Error Compiler::enableRemarks() {

@@ -17,6 +17,9 @@ class Compiler {
 public:
   Compiler();
 
+  /// Adds the dialects and ops of a plugin for `mlir-opt`.
+  llvm::Error loadPlugin(const std::string &path);
+
   /// From now on, prints the reason for each rewrite that is refused.
   llvm::Error enableRemarks();
 

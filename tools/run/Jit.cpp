@@ -5,6 +5,7 @@
 #include "tenon/tools/arrays/Error.h"
 #include "tenon/tools/reference/Reference.h"
 #include "tenon/tools/run/Activity.h"
+#include "tenon/tools/run/Cores.h"
 #include "tenon/tools/run/LargeConstants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/DynamicLibrary.h"
@@ -25,12 +26,9 @@ Expected<Runtime> Runtime::load(ArrayRef<std::string> libraries,
                                 unsigned threads, bool pinThreads) {
   if (threads)
     setenv("OMP_NUM_THREADS", std::to_string(threads).c_str(), /*replace=*/1);
-  if (pinThreads) {
-    setenv("OMP_PROC_BIND", "close", /*replace=*/0);
-    setenv("OMP_PLACES", "cores", /*replace=*/0);
-  }
-
   Runtime runtime;
+  if (pinThreads)
+    runtime.cores = pinToFreeCores();
   for (const std::string &library : libraries) {
     SmallString<128> path(library);
     if (std::error_code error = llvm::sys::fs::make_absolute(path))

@@ -21,6 +21,8 @@ struct Runtime {
   int getNumThreads() const;
 
   llvm::SmallVector<std::string> paths;
+  /// See `pinToFreeCores`.
+  std::vector<int> cores;
 };
 
 struct CompiledFunction {

@@ -16,6 +16,10 @@
 #include "tenon/tools/run/NarrowIntegers.h"
 #include "tenon/tools/run/Profile.h"
 #include "tenon/tools/run/Shapes.h"
+#include "tenon/tools/run/Worker.h"
+#include "tenon/tools/run/debug/Bisect.h"
+#include "tenon/tools/run/debug/Steps.h"
+#include "tenon/tools/run/debug/Trace.h"
 #include "tenon/transform_ops/cpu/lowering/abi/RecordEqualSizes.h"
 #include "tenon/transform_ops/cpu/narrow/DotInstructions.h"
 #include "llvm/Support/FileSystem.h"
@@ -78,14 +82,16 @@ public:
   Expected<Report> run() {
     if (Error error = prepare())
       return error;
-    if (Error error = runStages({{true, &Stages::compile},
-                                 {job.check, &Stages::runReference},
-                                 {runsAsIs, &Stages::runModel},
-                                 {job.check, &Stages::check},
-                                 {!job.emitted.empty(), &Stages::emit},
-                                 {runsAsIs, &Stages::deliverOutputs},
-                                 {job.bench, &Stages::bench},
-                                 {job.profile, &Stages::profile}}))
+    if (Error error =
+            runStages({{job.bisect, &Stages::bisect},
+                       {true, &Stages::compile},
+                       {job.check && !job.bisect, &Stages::runReference},
+                       {runsAsIs, &Stages::runModel},
+                       {job.check, &Stages::check},
+                       {!job.emitted.empty(), &Stages::emit},
+                       {runsAsIs, &Stages::deliverOutputs},
+                       {job.bench, &Stages::bench},
+                       {job.profile, &Stages::profile}}))
       return error;
     return std::move(report);
   }
@@ -128,6 +134,7 @@ private:
   Error checkPaths() {
     read = {job.model};
     llvm::append_range(read, job.weights.files);
+    llvm::append_range(read, job.plugins);
     SmallVector<std::string> written;
     for (const Job::Step &step : job.steps)
       read.push_back(step.script.value_or(""));
@@ -159,10 +166,13 @@ private:
       if (Error error = checkOutputPath(path, read))
         return error;
     report.writtenFiles.assign(written.begin(), written.end());
-    return Error::success();
+    return job.trace.empty() ? Error::success() : prepareTrace(job.trace, read);
   }
 
   Error load() {
+    for (const std::string &path : job.plugins)
+      if (Error error = compiler.loadPlugin(path))
+        return error;
     if (Error error = compiler.loadModel(job.model).moveInto(model))
       return error;
     if (!job.weights.files.empty())
@@ -246,6 +256,7 @@ private:
                           .moveInto(runtime))
       return error;
     report.threads = runtime.getNumThreads();
+    report.cores = runtime.cores;
     return Error::success();
   }
 
@@ -284,6 +295,44 @@ private:
         .moveInto(*jitted);
   }
 
+  Error applySteps() {
+    for (auto [step, sequence] : llvm::zip_equal(job.steps, sequences)) {
+      OwningOpRef<ModuleOp> before = step.script ? model->clone() : nullptr;
+      if (Error error = compiler.apply(sequence, *model))
+        return error;
+      // A script whose match is mistyped would pass any check.
+      if (before && isSamePayload(*before, *model))
+        llvm::WithColor::warning(llvm::errs(), "tenon-run")
+            << "'" << *step.script << "' changed nothing; --trace shows which "
+            << "steps had no target, and --remarks what was refused\n";
+    }
+    return Error::success();
+  }
+
+  /// If the outputs are right, the job goes on as a check.
+  Error bisect() {
+    original = model->clone();
+    double start = readClock();
+    if (Error error = runReference())
+      return error;
+    double patience = 5 + 10 * (readClock() - start);
+    const llvm::Triple &triple = emittedTarget.getProcessor().triple;
+    extendNarrowIntegers(*model, triple);
+    auto compilePayload = [&](ModuleOp payload) {
+      extendNarrowIntegers(payload, triple);
+      return lower(payload, &compiled);
+    };
+    auto checkOutputs = [&]() -> Expected<std::string> {
+      Error error = runModel();
+      if (error || (error = check()))
+        return error;
+      return report.mismatch;
+    };
+    return Bisector{*model, [&] { return applySteps(); }, compilePayload,
+                    checkOutputs, patience}
+        .run(report);
+  }
+
   Error compile() {
     if (job.check)
       original = model->clone();
@@ -297,9 +346,10 @@ private:
     const llvm::Triple &triple = emittedTarget.getProcessor().triple;
     if (runs || !artifacts.empty())
       extendNarrowIntegers(*model, triple);
-    for (transform::NamedSequenceOp sequence : sequences)
-      if (Error error = compiler.apply(sequence, *model))
-        return error;
+    if (Error error = job.trace.empty() ? applySteps()
+                                        : trace(job.trace, *model,
+                                                [&] { return applySteps(); }))
+      return error;
     // Written now, since it is what explains a failure further on.
     for (const std::string &path : irPaths)
       if (Error error =

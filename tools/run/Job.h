@@ -41,9 +41,12 @@ struct Job {
   std::vector<Step> steps;
   BindWeights::Options weights;
   std::vector<std::string> inputs, outputs, emitted, sharedLibraries;
+  std::vector<std::string> plugins;
+  /// The folder for `--trace`, if there is one.
+  std::string trace;
   uint64_t seed;
   unsigned threads;
-  bool check, bench, profile, remarks;
+  bool check, bisect, bench, profile, remarks;
   Tolerance tolerance;
   double benchSeconds;
 };

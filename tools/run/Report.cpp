@@ -1,6 +1,7 @@
 #include "tenon/tools/run/Report.h"
 
 #include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -83,6 +84,34 @@ static void printProfile(const Report::Profile &profile, int threads,
   os << "        -      -  outside any kernel\n";
 }
 
+static void printBisection(const Report::Bisection &found, bool isWrong,
+                           raw_ostream &os) {
+  constexpr size_t maxDiffLines = 200;
+  if (!found.culprit) {
+    os << (isWrong ? "bisect: no step is the cause; the model fails the check "
+                     "with '--strategy none' too\n"
+                   : "bisect: the outputs are right after the last step\n");
+    return;
+  }
+  const Report::Bisection::Culprit &culprit = *found.culprit;
+  os << formatv("bisect: the check first fails after step {0} of {1}, found in "
+                "{2} checks\n",
+                culprit.step, found.steps, found.checks);
+  for (auto [depth, op] : enumerate(culprit.path))
+    os << op.location << (depth ? ": inside " : ": ") << op.name << "\n";
+  if (culprit.firstSuspect < culprit.step)
+    os << "The cause may be as early as step " << culprit.firstSuspect
+       << ", since the payloads in between do not compile.\n";
+  if (culprit.diff.empty())
+    os << "It changed at most the data of large constants.\n";
+  SmallVector<StringRef> lines;
+  StringRef(culprit.diff).split(lines, '\n', -1, /*KeepEmpty=*/false);
+  for (StringRef line : ArrayRef(lines).take_front(maxDiffLines))
+    os << line << "\n";
+  if (lines.size() > maxDiffLines)
+    os << "... and more, which --json and --trace show\n";
+}
+
 static std::string toJson(StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
 }
@@ -104,12 +133,29 @@ static json::Object toJson(const Report::Profile &profile) {
                       {"kernels", std::move(kernels)}};
 }
 
+static json::Object toJson(const Report::Bisection &found) {
+  json::Object object{{"steps", found.steps}, {"checks", found.checks}};
+  if (!found.culprit)
+    return object;
+  json::Array path;
+  for (const Report::Bisection::ScriptOp &op : found.culprit->path)
+    path.push_back(json::Object{{"op", toJson(op.name)},
+                                {"location", toJson(op.location)}});
+  object["step"] = found.culprit->step;
+  object["first_suspect"] = found.culprit->firstSuspect;
+  object["path"] = std::move(path);
+  object["diff"] = toJson(found.culprit->diff);
+  return object;
+}
+
 void Report::printText(raw_ostream &os) const {
   for (const Output &output : outputs) {
     os << output.name << ": ";
     output.value.print(os, output.limit);
     os << "\n";
   }
+  if (bisection)
+    printBisection(*bisection, !mismatch.empty(), os);
   if (agreement)
     os << "check: passed, " << agreement->numElements
        << format(" elements, largest error %.2g\n", agreement->maxError);
@@ -138,6 +184,7 @@ void Report::printJson(raw_ostream &os) const {
     json.attribute("function", toJson(function));
     addList("inputs", inputTypes);
     json.attribute("threads", threads);
+    json.attribute("cores", json::Array(cores));
   }
   json.attribute("cpu", cpu);
   json.attribute("compile_ms", compileSeconds * 1e3);
@@ -157,6 +204,8 @@ void Report::printJson(raw_ostream &os) const {
   if (!mismatch.empty())
     json.attribute("check",
                    json::Object{{"passed", false}, {"mismatch", mismatch}});
+  if (bisection)
+    json.attribute("bisect", toJson(*bisection));
   if (!seconds.empty())
     json.attribute("bench",
                    json::Object{{"min_ms", seconds.front() * 1e3},

@@ -6,7 +6,7 @@
 #include "tenon/tools/arrays/Compare.h"
 #include "tenon/tools/run/Compiler.h"
 #include "tenon/tools/run/Jit.h"
-#include "tenon/tools/tune/Worker.h"
+#include "tenon/tools/run/Worker.h"
 
 namespace tenon::tools {
 

@@ -1,4 +1,4 @@
-#include "tenon/tools/tune/Worker.h"
+#include "tenon/tools/run/Worker.h"
 
 #include "tenon/tools/arrays/Error.h"
 #include "llvm/Support/Errno.h"

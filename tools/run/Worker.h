@@ -1,7 +1,7 @@
 // Runs code that may crash or hang, in a copy of this process.
 
-#ifndef TENON_TOOLS_TUNE_WORKER_H
-#define TENON_TOOLS_TUNE_WORKER_H
+#ifndef TENON_TOOLS_RUN_WORKER_H
+#define TENON_TOOLS_RUN_WORKER_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
@@ -60,4 +60,4 @@ private:
 
 } // namespace tenon::tools
 
-#endif // TENON_TOOLS_TUNE_WORKER_H
+#endif // TENON_TOOLS_RUN_WORKER_H
