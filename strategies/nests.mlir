@@ -27,6 +27,8 @@ module attributes {transform.with_named_sequence} {
 
   // Makes innermost loops walk through adjacent elements.
   transform.named_sequence @tenon_order_loops(%root: !any {transform.readonly}) {
+    %short = transform.tenon.match.short_loop %root {within} : (!any) -> !any
+    transform.tenon.unroll %short {skip_refused, fully} : !any
     %loops = transform.tenon.match.worth_distributing %root {within} : (!any) -> !any
     transform.tenon.distribute %loops {skip_refused} : !any
     %nests, %orders = transform.tenon.match.loop_order %root {within} : (!any) -> (!any, !param)
@@ -49,12 +51,15 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_tile_product(%nest: !any {transform.consumed}, %order: !param {transform.readonly},
       %sizes: !param {transform.readonly}, %height: !param {transform.readonly}, %vectors: !param {transform.readonly}) {
     %ordered = transform.tenon.interchange %nest with (order = %order) {skip_refused} : (!any, !param) -> !any
-    %columns, %depth, %rows = transform.split_handle %ordered : (!any) -> (!any, !any, !any)
+    %given, %rows, %depth = transform.split_handle %ordered : (!any) -> (!any, !any, !any)
+
+    // The other operand is copied only if it is transposed, or has arithmetic of its own.
+    %columns, %buffers = transform.tenon.copy_tile %given {skip_refused, keep_rows} : (!any) -> (!any, !any)
     %tiles, %points = transform.tenon.tile %columns with (sizes = %sizes) {skip_refused} : (!any, !param) -> (!any, !any)
     %panels, %panel = transform.split_handle %tiles : (!any) -> (!any, !any)
 
     // The copy takes its layout from the order of the loops: rows, depth, columns.
-    transform.tenon.interchange %panel {within, skip_refused, order = [2, 1, 0]} : !any
+    transform.tenon.interchange %panel {within, skip_refused, order = [1, 2, 0]} : !any
     transform.tenon.copy_tile %panel {within, skip_refused} : !any
     %loops = transform.tenon.interchange %panel {within, skip_refused, order = [0, 2, 1]} : (!any) -> !any
     %all_rows, %in_row, %in_sum = transform.split_handle %loops : (!any) -> (!any, !any, !any)
@@ -64,9 +69,7 @@ module attributes {transform.with_named_sequence} {
     transform.tenon.peel %panel {within, skip_refused, common} : !any
     transform.tenon.distribute %panel {within, skip_refused} : !any
 
-    // Arithmetic on the other operand is done once for each row.
-    transform.tenon.copy_tile %panel {within, skip_refused, height = 2} : !any
-    transform.tenon.promote_reduction %panel {within, skip_refused} : !any
+    transform.tenon.promote_reduction %panel {within, skip_refused, innermost} : !any
     transform.tenon.unroll_and_jam %panel with (factor = %height) {within, skip_refused, height = 3} : (!any, !param) -> ()
     %results, %lanes = transform.tenon.match.vector_sizes %panel with (vectors = %vectors) {within, outer}
       : (!any, !param) -> (!any, !param)
@@ -99,7 +102,7 @@ module attributes {transform.with_named_sequence} {
 
   // Keeps sums in registers, and runs iterations side by side.
   transform.named_sequence @tenon_fill_registers(%root: !any {transform.readonly}) {
-    transform.tenon.promote_reduction %root {within, skip_refused} : !any
+    transform.tenon.promote_reduction %root {within, skip_refused, innermost} : !any
     transform.tenon.forward_stores %root {within, skip_refused} : !any
     %outer, %outer_sizes = transform.tenon.match.vector_sizes %root {within, outer} : (!any) -> (!any, !param)
     transform.tenon.vectorize %outer with (sizes = %outer_sizes) {skip_refused} : (!any, !param) -> ()

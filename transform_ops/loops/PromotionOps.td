@@ -45,4 +45,5 @@ defm PromoteReduction : Tenon_Rewrite<"promote_reduction", "promote the reductio
   return. An element that is accessed only under conditions qualifies if the
   code beside the loop accesses it too.
 }], erasesTarget = true,
+    options = (ins Tenon_Flag<"Makes `within` take only loops that hold no other.">:$innermost),
     produced = [Tenon_Handle<"loop", "The loop that carries the elements.">]>;

@@ -378,7 +378,8 @@ defm CopyTile : Tenon_Rewrite<"copy_tile", "copy a tile",
   dimensions. It has the limits on bounds of `transform.tenon.tile`, and its test
   against overflow.
 }], erasesTarget = true,
-    options = (ins Tenon_Option<I64Attr, "The levels of loops in the nests that `within` takes; 3 by default.">:$height),
+    options = (ins Tenon_Option<I64Attr, "The levels of loops in the nests that `within` takes; 3 by default.">:$height,
+                   Tenon_Flag<"Without `reads`, passes over every load that already moves along rows, and succeeds if that leaves none.">:$keep_rows),
     handles = [Tenon_Handle<"reads", "The reads to copy; those outside a target are passed over.">],
     produced = [Tenon_Handle<"loop", "The loop that stands for the target.">,
                 Tenon_Handle<"buffers", "The `memref.alloc` of each buffer.">]>;

@@ -42,6 +42,33 @@ defm LoopRun : Tenon_Matcher<"loop_run",
     produced = [Tenon_Handle<"first", "The first loop of each run.">,
                 Tenon_Handle<"last", "The last loop of each run.">]>;
 
+defm ShortLoop : Tenon_Matcher<"short_loop",
+    "Matches inner loops that are too short to fill a vector", [{
+  Succeeds on a loop directly inside another, if it and the loops in it each run a
+  fixed number of times, at most 7, and come to at most 512 ops when unrolled.
+  With `within`, it finds all such loops, the inner first.
+
+  ```mlir before
+  func.func @clear(%m: memref<64x3xf32>, %zero: f32) {
+    affine.for %i = 0 to 64 {
+      affine.for %j = 0 to 3 {
+        affine.store %zero, %m[%i, %j] : memref<64x3xf32>
+      }
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  %loops = transform.tenon.match.short_loop %root {within} : (!any) -> !any
+  transform.annotate %loops "short" : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+}], produced = [Tenon_Handle<"loop", "The target.">]>;
+
 defm WorthDistributing : Tenon_Matcher<"worth_distributing",
     "Matches loops whose statements would be faster apart", [{
   Succeeds on an outer loop that stands between an innermost loop and its best
@@ -173,7 +200,7 @@ defm ProductTiles : Tenon_Matcher<"product_tiles",
     Tenon_Option<I64Attr, "Overrides the columns of a panel, which are rounded up to whole tiles.">:$columns,
     Tenon_Option<I64Attr, "Overrides the depth of a panel.">:$depth),
     produced = [Tenon_Handle<"nest", "The target.">,
-                Tenon_Param<"order", "The order that nests the loops as columns, depth, rows.">,
+                Tenon_Param<"order", "The order that nests the loops as columns, rows, depth.">,
                 Tenon_Param<"sizes", "The sizes of a panel for `tile`, in that order.">,
                 Tenon_Param<"tile_rows", "The rows of the tile in registers.">,
                 Tenon_Param<"tile_vectors", "The vectors in each of them.">]>;

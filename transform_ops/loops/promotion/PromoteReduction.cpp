@@ -151,9 +151,10 @@ static Verdict<Promotion> planPromotion(InvariantElement &element,
                    anyway.any ? When::Always : When::IfEntered, stores};
 }
 
-bool PromoteReduction::isCandidate(Operation *op, const Options &) {
+bool PromoteReduction::isCandidate(Operation *op, const Options &options) {
   IndexAlgebra algebra;
   return CountedLoop::is(op) &&
+         (!options.innermost || CountedLoop::getHeight(op, 2) == 1) &&
          !findInvariantElements(CountedLoop(op), algebra).empty();
 }
 

@@ -11,6 +11,11 @@ class PromoteReduction : public MemoryRule {
 public:
   using MemoryRule::MemoryRule;
 
+  struct Options {
+    void read(OptionReader &reader) { reader.read("innermost", innermost); }
+    bool innermost = false;
+  };
+
   /// When the load before the loop, or the store after it, may run.
   enum class When { Always, IfEntered, IfStored };
   struct Promotion {
@@ -22,7 +27,7 @@ public:
     llvm::SmallVector<Promotion, 1> promotions;
   };
 
-  bool isCandidate(mlir::Operation *op, const Options &);
+  bool isCandidate(mlir::Operation *op, const Options &options);
   Verdict<Plan> analyze(mlir::Operation *target, const Options &);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 };

@@ -23,6 +23,7 @@ constexpr size_t maxCopies = 16;
 void CopyTile::Options::read(OptionReader &reader) {
   reader.read("reads", reads);
   reader.read("height", height);
+  reader.read("keep_rows", keepRows);
   if (height < 1 || height > int64_t(Band::maxDepth))
     reader.reject("height", "must be from 1 to " + Twine(Band::maxDepth));
 }
@@ -105,11 +106,11 @@ static Verdict<Copy> findOperands(Operation *target, Operation *read,
   return Copy{std::move(slice.ops), std::move(*space), levels, {}, {}, {}, {}};
 }
 
-/// Whether the read loads along one row, which is as good as a copy of it.
-static bool isPlainRow(const Copy &copy, IndexAlgebra &algebra) {
-  if (!isLoad(copy.ops.back()) || copy.levels.size() > 1)
+/// Whether the read is a load whose innermost loop moves along a row.
+static bool loadsRows(const Copy &copy, IndexAlgebra &algebra) {
+  if (!isLoad(copy.ops.back()))
     return false;
-  Value index = copy.space.getLevels()[copy.levels.front()].loop.getIndex();
+  Value index = copy.space.getLevels()[copy.levels.back()].loop.getIndex();
   SmallVector<LinearForm, 2> subscripts =
       getForms(*Subscripts::of(copy.ops.back()), algebra);
   return subscripts.empty() ||
@@ -235,7 +236,8 @@ Verdict<CopyTile::Plan> CopyTile::analyze(Operation *target,
         findOperands(target, read, statements, dependences.getAlgebra());
 
     if (!isChosen &&
-        (copy.isRefused() || isPlainRow(*copy, dependences.getAlgebra())))
+        (copy.isRefused() || ((options.keepRows || copy->levels.size() == 1) &&
+                              loadsRows(*copy, dependences.getAlgebra()))))
       continue;
     if (copy.isRefused())
       return copy.takeRefusal();
@@ -251,7 +253,7 @@ Verdict<CopyTile::Plan> CopyTile::analyze(Operation *target,
     else if (!firstRefusal)
       firstRefusal = std::move(refusal);
   }
-  if (!plan.copies.empty())
+  if (!plan.copies.empty() || (options.keepRows && !isChosen && !firstRefusal))
     return plan;
   if (isChosen)
     return refuse("none of the reads is in the target");
@@ -309,6 +311,8 @@ static memref::AllocOp buildBuffer(RewriterBase &rewriter, const Copy &copy,
 }
 
 void CopyTile::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
+  if (plan.copies.empty())
+    return produced.add(0, plan.loop);
   SmallVector<Parameter> parameters;
   for (const Copy &copy : plan.copies)
     parameters.append(copy.space.getParameters());

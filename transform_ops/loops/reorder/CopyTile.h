@@ -16,6 +16,7 @@ public:
     void read(OptionReader &reader);
     llvm::SmallVector<mlir::Operation *> reads;
     int64_t height = 3;
+    bool keepRows = false;
   };
 
   /// The buffer of one read: a load, or arithmetic on loads. It has a dimension

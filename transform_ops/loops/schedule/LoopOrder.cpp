@@ -13,6 +13,7 @@ namespace tenon {
 constexpr int64_t defaultRunLength = 32;
 /// A shorter loop fills no vector, and makes a poor innermost one.
 constexpr uint64_t leastInnerTrips = 8;
+constexpr uint64_t maxUnrolledOps = 512;
 /// A row of a panel, which is enough work for each element of the other operand
 /// that comes from beyond L2.
 constexpr int64_t panelCacheLines = 6;
@@ -54,6 +55,29 @@ Verdict<Choice> LoopRun::choose(CountedLoop loop, const Options &options) {
   return refuse("the target continues the run of an earlier loop");
 }
 
+/// The ops that `op` has once all its loops are unrolled. Nothing unless they
+/// are all short.
+static std::optional<uint64_t> countUnrolled(Operation *op) {
+  uint64_t trips = 1, count = 0;
+  if (isLoop(op))
+    trips = inferTripCount(op).exact.value_or(leastInnerTrips);
+  if (trips >= leastInnerTrips)
+    return std::nullopt;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps()) {
+      std::optional<uint64_t> more = countUnrolled(&nested);
+      if (!more || (count += *more) * trips > maxUnrolledOps)
+        return std::nullopt;
+    }
+  return count * trips + 1;
+}
+
+Verdict<Choice> ShortLoop::choose(CountedLoop loop, const Options &) {
+  if (!CountedLoop::is(loop->getParentOp()) || !countUnrolled(loop))
+    return refuse("the target is not an inner loop of few iterations and ops");
+  return Choice{{loop}, {}};
+}
+
 /// The positions in `loops`, which go outwards, of those that would be a better
 /// innermost loop than the first. The best comes first.
 static SmallVector<size_t> findBetterInnermost(ArrayRef<CountedLoop> loops,
@@ -76,7 +100,7 @@ static SmallVector<size_t> findBetterInnermost(ArrayRef<CountedLoop> loops,
 namespace {
 
 struct Product {
-  /// The positions of the columns, the depth and the rows among the loops.
+  /// The positions of the columns, the rows and the depth among the loops.
   std::array<size_t, 3> roles;
   /// How many loads all rows share.
   int64_t sharedOperands;
@@ -95,8 +119,8 @@ static std::optional<Product> findProduct(ArrayRef<CountedLoop> loops,
     int64_t shared = 0;
     auto fits = [&](const Strides::Reference &reference) {
       Stride column = strides.get(reference, loops[roles[0]]);
-      Stride depth = strides.get(reference, loops[roles[1]]);
-      Stride row = strides.get(reference, loops[roles[2]]);
+      Stride row = strides.get(reference, loops[roles[1]]);
+      Stride depth = strides.get(reference, loops[roles[2]]);
       if (reference.writes)
         return column == Stride::Unit && depth == Stride::None &&
                row != Stride::None;
@@ -107,7 +131,7 @@ static std::optional<Product> findProduct(ArrayRef<CountedLoop> loops,
     };
     if (llvm::all_of(strides.getReferences(), fits) && shared > 0 &&
         !isShorterThan(loops[roles[0]], leastInnerTrips) &&
-        !isShorterThan(loops[roles[2]], leastInnerTrips))
+        !isShorterThan(loops[roles[1]], leastInnerTrips))
       return Product{roles, shared};
   } while (std::next_permutation(roles.begin(), roles.end()));
   return std::nullopt;
@@ -116,7 +140,9 @@ static std::optional<Product> findProduct(ArrayRef<CountedLoop> loops,
 Verdict<Choice> WorthDistributing::choose(CountedLoop loop, const Options &) {
   if (isInnermost(loop)) {
     Strides strides(loop);
-    if (!strides.hasVectors() && strides.anyStore(loop, Stride::Unit) &&
+    if (!strides.hasVectors() &&
+        (strides.anyStore(loop, Stride::Unit) ||
+         strides.anyStore(loop, Stride::Other)) &&
         (strides.anyStore(loop, Stride::None) || loop->getNumResults()))
       return Choice{{loop}, {}};
     return refuse("no reduction keeps another statement from being vectorized");
@@ -213,14 +239,14 @@ Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
   int64_t depth = std::max<int64_t>(
       processor->l2Bytes / 2 / (columns * bytes * product->sharedOperands), 1);
   if (std::optional<uint64_t> trips =
-          loops[product->roles[1]].getTripCount().max;
+          loops[product->roles[2]].getTripCount().max;
       trips && *trips)
     depth = llvm::divideCeil(*trips, llvm::divideCeil(*trips, depth));
 
   Builder b(loop->getContext());
   return Choice{{loop},
                 {b.getI64ArrayAttr(schedule.order),
-                 b.getI64ArrayAttr({columns, options.depth.value_or(depth), 0}),
+                 b.getI64ArrayAttr({columns, 0, options.depth.value_or(depth)}),
                  b.getI64IntegerAttr(rows), b.getI64IntegerAttr(vectors)}};
 }
 

@@ -1,5 +1,5 @@
-// Chooses which loops to test for overlap, to distribute, to interchange, and
-// to tile as a matrix product.
+// Chooses which loops to test for overlap, to unroll, to distribute, to
+// interchange, and to tile as a matrix product.
 
 #ifndef TENON_TRANSFORM_OPS_LOOPS_SCHEDULE_LOOPORDER_H
 #define TENON_TRANSFORM_OPS_LOOPS_SCHEDULE_LOOPORDER_H
@@ -22,6 +22,12 @@ private:
   /// For each outermost loop of the blocks seen, the last of the run that it
   /// starts, or null if it starts none.
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> ends;
+};
+
+class ShortLoop : public Chooser<ShortLoop> {
+public:
+  using Chooser::Chooser;
+  Verdict<Choice> choose(CountedLoop loop, const Options &);
 };
 
 class WorthDistributing : public Chooser<WorthDistributing> {
