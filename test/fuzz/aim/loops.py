@@ -47,10 +47,22 @@ def earlier_loops(op: Op) -> list[Op]:
 
 
 def fusion(step: Step, op: Op, rng: random.Random) -> Step:
-    step = options("", "", "depth = 1", "max_recompute = 2000")(step, op, rng)
+    step = options("", "", "depth = 1", "max_recompute = 2000", "shift", "guards")(step, op, rng)
     if rng.random() < 0.3 or set(buffers(op, LOADS)).isdisjoint(buffers(earlier_loops(op)[-1], STORES)):
         return replace(step, handles=(("producer", earlier_loops(op)[-1].position),))
     return step
+
+
+def has_neighbors(op: Op) -> bool:
+    if op.name not in FORS or op.parent is None or op.parent.name not in FORS:
+        return False
+    return any(other.name in STORES for other in op.parent.children)
+
+
+def fills_local_buffer(op: Op) -> bool:
+    is_leaf = op.name in FORS and not contains(op, *LOOPS)
+    is_ring = any(" mod " in inner.text for inner in op.walk())
+    return is_leaf and not is_ring and any(not name.startswith("%arg") for name in buffers(op, STORES))
 
 
 def repeats_buffer(op: Op) -> bool:
@@ -73,7 +85,9 @@ def streams(op: Op) -> bool:
 
 AIMS = [
     Aim("forward_stores", "forwarding", repeats_buffer),
-    Aim("fuse", "fusion", lambda op: bool(earlier_loops(op)), fusion, spreads=False),
+    Aim("fuse", "fusion sweeps", lambda op: bool(earlier_loops(op)), fusion, spreads=False),
+    Aim("shrink_buffers", "rings", fills_local_buffer, options("", "", "", "rows")),
+    Aim("absorb_neighbors", "borders", has_neighbors),
     Aim("vectorize", "nests overlaps", is_array_loop, lanes),
     Aim("unroll", "unrolling", named(*FORS), FACTORS),
     Aim("unroll_and_jam", "nests", is_nest, FACTORS),

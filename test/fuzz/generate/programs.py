@@ -16,6 +16,7 @@ from generate import (
     memory,
     nests,
     scalars,
+    stencils,
     transfers,
     updates,
     wrapping,
@@ -150,6 +151,9 @@ THEMES: dict[str, Callable[[random.Random], Program]] = {
         ANYTHING | {memory.store_then_load: 12, memory.atomic: 1},
     ),
     "fusion": Kernel([[nests.pipeline, nests.pipeline, nests.pipeline, nests.siblings]], ANYTHING),
+    "sweeps": Kernel([[stencils.sweeps, stencils.repeated_sweeps]], ANYTHING),
+    "borders": Kernel([[stencils.sweep_with_borders]], ANYTHING),
+    "rings": Kernel([[stencils.delay_line]], ANYTHING),
     "nests": Kernel([[nests.array_nest]], ANYTHING),
     "unrolling": Kernel(
         [[loops.loop, loops.loop, loops.narrow_loop, wrapping.loop_at_the_end, nests.array_nest]], ANYTHING

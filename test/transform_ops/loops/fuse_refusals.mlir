@@ -58,7 +58,7 @@ func.func @visible_result(%a: memref<9xindex>) {
     affine.store %i, %a[%i] : memref<9xindex>
   }
   // expected-warning @below {{the loops' iterations do not pair up, and the producer cannot be recomputed}}
-  affine.for %i = 0 to 5 {
+  affine.for %i = 0 to 8 step 2 {
     %v = affine.load %a[%i] : memref<9xindex>
   } {refuse}
   return
@@ -68,7 +68,7 @@ func.func @too_much() {
   %t = memref.alloca() : memref<13xindex>
   // expected-note @below {{this is the producer}}
   affine.for %i = 0 to 13 {
-    affine.store %i, %t[%i] : memref<13xindex>
+    affine.store %i, %t[12 - %i] : memref<13xindex>
   }
   // expected-warning @below {{it would recompute 400% of the producer, and 'max_recompute' is 200}}
   affine.for %i = 0 to 9 {

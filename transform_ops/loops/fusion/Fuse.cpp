@@ -3,8 +3,6 @@
 #include "tenon/transform_ops/loops/fusion/Fuse.h"
 
 #include "mlir/IR/RegionKindInterface.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
-#include "tenon/analysis/memory/OverlapTest.h"
 
 #include <cmath>
 
@@ -25,6 +23,14 @@ void Fuse::Options::read(OptionReader &reader) {
   reader.read("producer", producer);
   reader.read("depth", depth);
   reader.read("max_recompute", maxRecompute);
+  reader.read("shift", shift);
+  reader.read("guards", guards);
+  shift |= guards;
+  // Under `within`, a shift could take the place of a later, better slice.
+  shiftsIfRefused = !shift && depth.value_or(1) == 1 &&
+                    !reader.getScriptOp()->hasAttr("within");
+  if (shift && depth > 1)
+    reader.reject("depth", "must be 1 for a shift; fuse the inner loops next");
   if (depth && *depth < 1)
     reader.reject("depth", "must be at least 1");
   if (maxRecompute < 0)
@@ -166,10 +172,6 @@ static Verdict<Slice> chooseSlice(const LoopPair &pair,
   }
   if (refusal)
     return std::move(*refusal);
-  if (pair.producer.loop.isAffine() && !pair.consumer.loop.isAffine())
-    return refuse("an 'affine.for' cannot take its index from an 'scf.for'; "
-                  "lower it first")
-        .note(producer, "this is the producer");
   return refuse("the loops' iterations pair up neither by their bounds nor by "
                 "their subscripts")
       .note(producer, "this is the producer");
@@ -203,16 +205,19 @@ Verdict<Fuse::Plan> Fuse::planFusion(const LoopAccesses &producer,
   Verdict<SmallVector<Operation *>> followers = findFollowers(pair, consumed);
   if (followers.isRefused())
     return followers.takeRefusal();
-  Verdict<Slice> slice =
-      chooseSlice(pair, options, histories.lookup(producer.loop).runs);
-  if (slice.isRefused())
-    return slice.takeRefusal();
-  return Plan{producer.loop,
-              std::move(*slice),
-              std::move(*followers),
-              {passed.begin(), passed.end()},
-              sharesBuffer(producer, consumed, /*asFlow=*/false),
-              std::move(analysis)};
+  auto finish = [&](auto placement) -> Verdict<Plan> {
+    if (placement.isRefused())
+      return placement.takeRefusal();
+    return Plan{producer.loop,
+                std::move(*placement),
+                std::move(*followers),
+                {passed.begin(), passed.end()},
+                std::move(analysis)};
+  };
+  if (options.shift)
+    return finish(planShift(pair, options.guards));
+  return finish(
+      chooseSlice(pair, options, histories.lookup(producer.loop).runs));
 }
 
 Verdict<Fuse::Plan> Fuse::chooseProducer(Operation *target,
@@ -281,6 +286,13 @@ bool Fuse::isCandidate(Operation *op, const Options &) {
 Verdict<Fuse::Plan> Fuse::analyze(Operation *target, const Options &options) {
   Verdict<Plan> plan =
       chooseProducer(target, options, /*assumeDisjoint=*/false);
+  if (plan.isRefused() && options.shiftsIfRefused) {
+    Options shifting = options;
+    shifting.shift = true;
+    // The shift's refusal says more only if a test for overlap would lift it.
+    if (!chooseProducer(target, shifting, /*assumeDisjoint=*/true).isRefused())
+      plan = chooseProducer(target, shifting, /*assumeDisjoint=*/false);
+  }
   if (CountedLoop::is(target))
     histories[target].wasRefused = plan.isRefused();
   return plan;
@@ -296,77 +308,6 @@ void Fuse::getFootprint(Operation *target, const Plan &plan,
 void Fuse::notifyOperationErased(Operation *op) {
   histories.erase(op);
   MemoryRule::notifyOperationErased(op);
-}
-
-bool FusableIfDisjoint::isCandidate(Operation *op, const Options &) {
-  return isa<FunctionOpInterface>(op);
-}
-
-/// Adds the buffers in `ops` that `split_on_disjoint` might have to test.
-static void addSharedBuffers(ArrayRef<Operation *> ops, Effects &effects,
-                             DenseSet<const void *> &buffers) {
-  for (Operation *op : ops)
-    for (const Access &access : collectAccesses(op, effects))
-      if (access.memref && effects.getAliasing().escapes(access.buffer))
-        buffers.insert(access.buffer.getKey());
-}
-
-void FusableIfDisjoint::findRuns(Block &block, const Options &options,
-                                 Plan &plan,
-                                 SmallVectorImpl<Operation *> &pending) {
-  SmallVector<Operation *> ops(llvm::make_pointer_range(block));
-  // Runs grow backwards. The open one starts at `first`.
-  size_t first = ops.size();
-  DenseSet<const void *> buffers;
-  for (size_t position : llvm::reverse(llvm::seq(ops.size()))) {
-    Operation *op = ops[position];
-    if (!op->getNumRegions())
-      continue;
-    Verdict<Fuse::Plan> fusion =
-        chooseProducer(op, options, /*assumeDisjoint=*/true);
-    bool isInRun = position >= first;
-    if (!fusion.isRefused() &&
-        (isInRun || !fusion->analysis->getAssumed().empty())) {
-      size_t start = position;
-      while (ops[start] != fusion->producer)
-        --start;
-      DenseSet<const void *> grown;
-      if (isInRun)
-        grown = buffers;
-      size_t end = isInRun ? first : position + 1;
-      if (start < end)
-        addSharedBuffers(ArrayRef(ops).slice(start, end - start), effects,
-                         grown);
-      if (start < end && grown.size() <= maxTestedBuffers) {
-        if (!isInRun)
-          plan.runs.emplace_back(nullptr, op);
-        plan.runs.back().first = fusion->producer;
-        first = start;
-        buffers = std::move(grown);
-      }
-    }
-    // A test around the outer loops serves the inner ones too.
-    if (position < first)
-      pending.push_back(op);
-  }
-}
-
-Verdict<FusableIfDisjoint::Plan>
-FusableIfDisjoint::analyze(Operation *target, const Options &options) {
-  Plan plan;
-  SmallVector<Operation *> pending{target};
-  while (!pending.empty())
-    for (Region &region : pending.pop_back_val()->getRegions())
-      for (Block &block : region)
-        findRuns(block, options, plan, pending);
-  return plan;
-}
-
-void FusableIfDisjoint::describe(const Plan &plan, Produced &produced) {
-  for (auto [first, last] : plan.runs) {
-    produced.add(0, first);
-    produced.add(1, last);
-  }
 }
 
 } // namespace tenon

@@ -3,6 +3,9 @@
 
 #include "mlir/IR/Iterators.h"
 #include "tenon/transform_ops/loops/fusion/ProducerSlice.h"
+#include "tenon/transform_ops/loops/fusion/Shift.h"
+
+#include <variant>
 
 namespace tenon {
 
@@ -18,18 +21,22 @@ public:
     std::optional<int64_t> depth;
     /// In percent of the producer's iterations.
     int64_t maxRecompute = 200;
+    /// Whether to shift the loops, and not to slice the producer.
+    bool shift = false;
+    bool guards = false;
+    /// Whether to shift them if no slice fits.
+    bool shiftsIfRefused = false;
     void read(OptionReader &reader);
   };
 
   struct Plan {
     mlir::Operation *producer;
-    Slice slice;
+    std::variant<Slice, Shift> placement;
     /// Ops between the loops that must follow the producer, in order.
     llvm::SmallVector<mlir::Operation *> followers;
     /// The buffers in which the producer passes data to the consumer.
     llvm::SmallVector<mlir::Value> passed;
-    bool sharesBuffer;
-    /// Gives the forms in `slice` their meaning.
+    /// Gives the forms in `placement` their meaning.
     std::unique_ptr<DependenceAnalysis> analysis;
   };
 
@@ -62,6 +69,8 @@ private:
                            const LoopAccesses &consumer,
                            const AccessSet &consumed, const Options &options,
                            bool assumeDisjoint);
+
+  CountedLoop moveSlice(Plan &plan, mlir::RewriterBase &rewriter);
 
   llvm::DenseMap<mlir::Operation *, History> histories;
 };

@@ -1,6 +1,7 @@
 // Moves a slice into the consumer.
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "tenon/transform_ops/loops/common/AffineRepair.h"
 #include "tenon/transform_ops/loops/common/FormEmitter.h"
 #include "tenon/transform_ops/loops/fusion/Fuse.h"
 #include "tenon/transform_ops/loops/fusion/TemporaryBuffer.h"
@@ -21,7 +22,7 @@ static void setBounds(const Slice::Cut &cut, FormEmitter &emitter,
   SmallVector<LinearForm, 2> lower{cut.first}, upper{cut.last + 1};
   lower.append(cut.lower);
   upper.append(cut.upper);
-  if (cut.loop.isAffine()) {
+  if (cut.isAffine) {
     SmallVector<Value> from, to;
     AffineMap fromMap = emitter.toMap(lower, from);
     AffineMap toMap = emitter.toMap(upper, to);
@@ -51,7 +52,7 @@ static SmallVector<Value> inlineIteration(const Slice::Cut &cut,
   // A narrow loop is only ever paired with its like.
   Value value =
       index.getType().isIndex()
-          ? emitter.toValue(cut.first, cut.loop.isAffine())
+          ? emitter.toValue(cut.first, cut.isAffine)
           : emitter.algebra.getAtom(cut.first.terms.front().first).value;
   SmallVector<Value> arguments{keepValidAsSymbol(rewriter, index, value)};
   llvm::append_range(arguments, carried);
@@ -109,28 +110,23 @@ static Operation *findLoopFrom(Operation *op) {
   return op;
 }
 
-void Fuse::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
-  Slice &slice = plan.slice;
+CountedLoop Fuse::moveSlice(Plan &plan, RewriterBase &rewriter) {
+  Slice &slice = std::get<Slice>(plan.placement);
   CountedLoop &fused = slice.hosts.front();
-  History moved = histories.lookup(plan.producer);
-  History history = histories.lookup(fused);
-  moved.runs *= slice.runs;
-  history.runs = std::max(history.runs, moved.runs);
-  history.rounds = std::max(history.rounds, moved.rounds) + 1;
-  histories[plan.producer] = moved;
+  double runs = histories[plan.producer].runs *= slice.runs;
   if (slice.runs > 1)
     plan.producer->walk(
-        [&](ForLoopOpInterface loop) { histories[loop].runs = moved.runs; });
+        [&](ForLoopOpInterface loop) { histories[loop].runs = runs; });
   // Any loop around the slice may become a producer in its turn.
-  if (moved.runs > 1)
+  if (runs > 1)
     for (Operation *op = slice.hosts.back(); op; op = op->getParentOp())
       if (CountedLoop::is(op))
-        histories[op].runs = std::max(histories[op].runs, moved.runs);
+        histories[op].runs = std::max(histories[op].runs, runs);
 
-  for (Operation *follower : llvm::reverse(plan.followers))
-    rewriter.moveOpAfter(follower, fused);
+  bool needsLowering = llvm::any_of(slice.cuts, [](const Slice::Cut &cut) {
+    return cut.loop.isAffine() && !cut.isAffine;
+  });
   Block *body = slice.hosts.back().getBody();
-  Operation *innerLoop = findLoopFrom(&body->front());
   rewriter.moveOpBefore(plan.producer, body, body->begin());
   FormEmitter emitter{rewriter, plan.producer->getLoc(),
                       plan.analysis->getAlgebra()};
@@ -146,14 +142,36 @@ void Fuse::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
       setBounds(cut, emitter, rewriter);
     }
   }
+  if (needsLowering)
+    repairAffineOps(rewriter, fused);
   for (Value buffer : plan.passed)
     shrink(buffer, slice, effects, rewriter);
+  return fused;
+}
+
+void Fuse::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
+  const auto *slice = std::get_if<Slice>(&plan.placement);
+  const auto *shift = std::get_if<Shift>(&plan.placement);
+  CountedLoop consumer = slice ? slice->hosts.front() : shift->members[1].loop;
+  double runs = slice ? slice->runs : 1;
+  History moved = histories.lookup(plan.producer);
+  History history = histories.lookup(consumer);
+  history.runs = std::max(history.runs, moved.runs * runs);
+  history.rounds = std::max(history.rounds, moved.rounds) + 1;
+  Operation *innerLoop =
+      slice ? findLoopFrom(&slice->hosts.back().getBody()->front()) : nullptr;
+
+  for (Operation *follower : llvm::reverse(plan.followers))
+    rewriter.moveOpAfter(follower, consumer);
+  CountedLoop fused =
+      slice ? moveSlice(plan, rewriter) : fuseShifted(*shift, rewriter);
 
   histories[fused] = history;
   produced.add(0, fused.getOperation());
-  produced.add(
-      1, rewriter.getI64IntegerAttr(std::llround((slice.runs - 1) * 100)));
-  if (history.rounds >= maxRounds)
+  produced.add(1, rewriter.getI64IntegerAttr(std::llround((runs - 1) * 100)));
+  // A loop is not fused again with its own first iterations.
+  if (history.rounds >= maxRounds ||
+      (shift && (shift->members[0].head || shift->members[1].head)))
     return;
   produced.revisit.push_back(fused);
   // These loops were refused before they came to follow what they now do.

@@ -383,12 +383,18 @@ std::optional<Slice> Proposer::recompute() {
 std::optional<Slice> Proposer::finish(Slice slice) {
   slice.hosts.assign(hosts.begin(), hosts.end());
   for (Cut &cut : slice.cuts) {
-    auto isEmittable = [&](const LinearForm &form) {
-      return canEmit(form, algebra, cut.loop.isAffine());
+    auto canEmitAll = [&](bool isAffine) {
+      auto isEmittable = [&](const LinearForm &form) {
+        return canEmit(form, algebra, isAffine);
+      };
+      return isEmittable(cut.first) && isEmittable(cut.last) &&
+             llvm::all_of(llvm::concat<LinearForm>(cut.lower, cut.upper),
+                          isEmittable);
     };
-    if (!isEmittable(cut.first) || !isEmittable(cut.last) ||
-        !llvm::all_of(llvm::concat<LinearForm>(cut.lower, cut.upper),
-                      isEmittable))
+    cut.isAffine = cut.loop.isAffine() && canEmitAll(/*isAffine=*/true);
+    // Inside an `scf.for` the slice cannot stay affine, so it is lowered.
+    bool mayLower = !cut.loop.isAffine() || !pair.consumer.loop.isAffine();
+    if (!cut.isAffine && !(mayLower && canEmitAll(/*isAffine=*/false)))
       return std::nullopt;
   }
   return slice.cuts.empty() ? std::nullopt : std::optional(std::move(slice));

@@ -47,6 +47,8 @@ struct Slice {
     LinearForm first, last;
     /// The loop's own bounds, where the cut may reach past them.
     llvm::SmallVector<LinearForm, 1> lower = {}, upper = {};
+    /// Whether those forms are valid affine expressions, for an `affine.for`.
+    bool isAffine = false;
   };
 
   /// The consumer's loops around the slice, outermost first.

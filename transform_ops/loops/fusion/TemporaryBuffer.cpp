@@ -1,14 +1,12 @@
 #include "tenon/transform_ops/loops/fusion/TemporaryBuffer.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/analysis/index/IndexInterval.h"
 #include "tenon/analysis/index/Scenario.h"
 #include "tenon/transform_ops/loops/common/CountedLoop.h"
-#include "tenon/transform_ops/loops/common/FormEmitter.h"
 
 using namespace mlir;
 
@@ -16,8 +14,6 @@ namespace tenon {
 
 /// A buffer with more accesses is not taken for a temporary.
 constexpr size_t maxAccesses = 256;
-/// A dynamic size becomes static only up to this, as it may have been less.
-constexpr int64_t maxFixedSize = 4096;
 
 std::optional<TemporaryBuffer> TemporaryBuffer::of(const Buffer &buffer,
                                                    ArrayRef<Operation *> users,
@@ -194,152 +190,6 @@ bool TemporaryBuffer::isWrittenBeforeRead(Block *block,
              return store.writes && fills(store, load, block, algebra);
            });
   });
-}
-
-/// Whether an access does the same in a smaller buffer that holds its elements.
-static bool ignoresBufferSize(Operation *op, const AccessedElements &elements,
-                              IndexAlgebra &algebra) {
-  VectorType vector = Subscripts::of(op)->vector;
-  auto transfer = dyn_cast<VectorTransferOpInterface>(op);
-  if (op->hasAttr("alignment") || (vector ? vector.isScalable() : !!transfer))
-    return false;
-  if (!vector || (transfer && !transfer.hasOutOfBoundsDim()))
-    return true;
-
-  Scenario scenario(algebra);
-  Scenario::Execution now = scenario.addExecution(op);
-  scenario.requireReached(now, op);
-  ArrayRef<int64_t> shape =
-      cast<MemRefType>(elements.base.getType()).getShape();
-  for (auto [subscript, size] : llvm::zip(elements.subscripts, shape)) {
-    std::optional<IndexInterval> lanes = getInterval(
-        subscript, elements.limits, algebra, [](Value) { return false; });
-    if (!lanes || (lanes->low != lanes->high &&
-                   (ShapedType::isDynamic(size) ||
-                    scenario.allowsNegative(scenario.at(now, lanes->low)) ||
-                    scenario.allowsNegative(
-                        scenario.at(now, LinearForm(size - 1) - lanes->high)))))
-      return false;
-  }
-  return true;
-}
-
-/// For each dimension that shrinks, the subscript of the first element kept.
-using Origins = SmallVector<std::optional<LinearForm>, 2>;
-
-static void subtractOrigins(Operation *op, const Origins &origins,
-                            IndexAlgebra &algebra, RewriterBase &rewriter) {
-  Subscripts given = *Subscripts::of(op);
-  SmallVector<LinearForm, 2> forms = getForms(given, algebra);
-  rewriter.setInsertionPoint(
-      isa<vector::MaskOp>(op->getParentOp()) ? op->getParentOp() : op);
-  FormEmitter emitter{rewriter, op->getLoc(), algebra};
-  SmallVector<Value> operands(given.operands);
-  AffineMap map = given.map;
-  if (map) {
-    operands.truncate(map.getNumDims());
-    SmallVector<AffineExpr> results(map.getResults());
-    for (auto [result, form, origin] : llvm::zip(results, forms, origins))
-      if (origin)
-        result = emitter.toExpr(form - *origin, operands);
-    map = AffineMap::get(operands.size(), map.getNumSymbols(), results,
-                         map.getContext());
-    llvm::append_range(operands, given.operands.take_back(map.getNumSymbols()));
-    affine::canonicalizeMapAndOperands(&map, &operands);
-  } else {
-    for (auto [operand, form, origin] : llvm::zip(operands, forms, origins))
-      if (origin)
-        operand = emitter.toValue(form - *origin, /*isAffine=*/false);
-  }
-  rewriter.modifyOpInPlace(op, [&] {
-    op->setOperands(given.memref->getOperandNumber() + 1, given.operands.size(),
-                    operands);
-    if (map)
-      op->setAttr("map", AffineMapAttr::get(map));
-  });
-}
-
-template <typename AllocT>
-static void resize(AllocT alloc, ArrayRef<int64_t> shape,
-                   ArrayRef<Operation *> measurements, RewriterBase &rewriter) {
-  MemRefType type = alloc.getType();
-  auto getDynamicSize = [&](unsigned dim) {
-    return alloc.getDynamicSizes()[type.getDynamicDimIndex(dim)];
-  };
-  for (Operation *op : measurements) {
-    int64_t dim = *cast<memref::DimOp>(op).getConstantIndex();
-    rewriter.setInsertionPoint(op);
-    rewriter.replaceOp(
-        op, type.isDynamicDim(dim)
-                ? getDynamicSize(dim)
-                : arith::ConstantIndexOp::create(rewriter, op->getLoc(),
-                                                 type.getDimSize(dim))
-                      .getResult());
-  }
-  SmallVector<Value> sizes;
-  for (auto [dim, size] : llvm::enumerate(shape))
-    if (ShapedType::isDynamic(size))
-      sizes.push_back(getDynamicSize(dim));
-  rewriter.modifyOpInPlace(alloc, [&] {
-    alloc.getDynamicSizesMutable().assign(sizes);
-    alloc.getResult().setType(type.clone(shape));
-  });
-}
-
-void TemporaryBuffer::shrinkToIteration(Operation *loop, IndexAlgebra &algebra,
-                                        RewriterBase &rewriter) {
-  if (!isResizable || accesses.empty())
-    return;
-  SmallVector<AccessedElements, 2> touched;
-  for (const Access &access : accesses)
-    if (!loop->isAncestor(access.op) ||
-        !ignoresBufferSize(
-            access.op,
-            touched.emplace_back(AccessedElements::of(access, algebra)),
-            algebra))
-      return;
-
-  auto getWindow = [&](unsigned dim) -> std::optional<IndexInterval> {
-    std::optional<IndexInterval> window;
-    for (const AccessedElements &elements : touched) {
-      std::optional<IndexInterval> part = getInterval(
-          elements.subscripts[dim], elements.limits, algebra,
-          [&](Value value) { return variesInIteration(value, loop); });
-      if (!part || (window && !window->join(*part)))
-        return std::nullopt;
-      if (!window)
-        window = part;
-    }
-    for (const Access &access : accesses) {
-      Subscripts given = *Subscripts::of(access.op);
-      if (!canEmit(getForms(given, algebra)[dim] - window->low, algebra,
-                   /*isAffine=*/!!given.map))
-        return std::nullopt;
-    }
-    return window;
-  };
-
-  SmallVector<int64_t> shape(
-      cast<MemRefType>(alloc->getResult(0).getType()).getShape());
-  Origins origins(shape.size());
-  for (auto [dim, size] : llvm::enumerate(shape)) {
-    std::optional<IndexInterval> window = getWindow(dim);
-    int64_t count =
-        window ? (window->high - window->low + 1).getConstant().value_or(0) : 0;
-    if (count > 0 &&
-        count < (ShapedType::isDynamic(size) ? maxFixedSize : size)) {
-      size = count;
-      origins[dim] = window->low;
-    }
-  }
-  if (llvm::none_of(origins, [](auto &origin) { return origin.has_value(); }))
-    return;
-  for (const Access &access : accesses)
-    subtractOrigins(access.op, origins, algebra, rewriter);
-  if (auto heap = dyn_cast<memref::AllocOp>(alloc))
-    resize(heap, shape, measurements, rewriter);
-  else
-    resize(cast<memref::AllocaOp>(alloc), shape, measurements, rewriter);
 }
 
 } // namespace tenon

@@ -1,0 +1,91 @@
+!any = !transform.any_op
+!param = !transform.any_param
+
+// Stages for loops that sweep arrays: stencils, image pipelines and products of a matrix with
+// vectors. They run in this order, on nests whose inner loops go along rows, and keep every bit.
+module attributes {transform.with_named_sequence} {
+  // Fuses neighboring nests that go through the same rows, so that a row is used again while it is
+  // in a cache. A local buffer between them keeps only the rows that are live.
+  transform.named_sequence @tenon_fuse_rows(%root: !any {transform.readonly}) {
+    %scope = transform.cast %root : !any to !any
+    %once = transform.foreach_match in %scope @tenon_match_shared_rows -> @tenon_fuse_guarded : (!any) -> !any
+    // Where the outer loops went through planes, the loops over rows are neighbors now.
+    %twice = transform.foreach_match in %once @tenon_match_shared_rows -> @tenon_fuse_guarded : (!any) -> !any
+    transform.tenon.shrink_buffers %twice {within, skip_refused, rows} : !any
+    transform.yield
+  }
+
+  // Runs several time steps on a band of rows before it moves on to the next band.
+  transform.named_sequence @tenon_tile_time(%root: !any {transform.readonly}) {
+    %scope = transform.cast %root : !any to !any
+    transform.foreach_match in %scope @tenon_match_time_loop -> @tenon_skew_and_tile : (!any) -> !any
+    transform.yield
+  }
+
+  // Takes the guards out of the loops over rows. Then it fuses the loops along a row that share
+  // elements, and starts each where its vectors are aligned.
+  transform.named_sequence @tenon_fuse_columns(%root: !any {transform.readonly}) {
+    %scope = transform.cast %root : !any to !any
+    %peeled = transform.foreach_match in %scope @tenon_match_guarded -> @tenon_peel_guards : (!any) -> !any
+    %fused = transform.foreach_match in %peeled @tenon_match_shared_elements -> @tenon_fuse_guarded : (!any) -> !any
+    %plain = transform.foreach_match in %fused @tenon_match_guarded -> @tenon_peel_guards : (!any) -> !any
+    transform.tenon.forward_stores %plain {skip_refused} : !any
+    transform.foreach_match in %plain @tenon_match_misaligned -> @tenon_peel_ends : (!any) -> !any
+    transform.yield
+  }
+
+  transform.named_sequence private @tenon_match_shared_rows(%op: !any {transform.readonly}) -> (!any, !any) {
+    %producer = transform.tenon.match.shared_rows %op : (!any) -> !any
+    transform.yield %op, %producer : !any, !any
+  }
+
+  transform.named_sequence private @tenon_match_shared_elements(%op: !any {transform.readonly}) -> (!any, !any) {
+    %producer = transform.tenon.match.shared_elements %op : (!any) -> !any
+    transform.yield %op, %producer : !any, !any
+  }
+
+  transform.named_sequence private @tenon_fuse_guarded(%loop: !any {transform.consumed},
+                                                       %producer: !any {transform.readonly}) {
+    transform.tenon.fuse %loop with (producer = %producer) {guards} : (!any, !any) -> ()
+    transform.yield
+  }
+
+  transform.named_sequence private @tenon_match_time_loop(%op: !any {transform.readonly})
+      -> (!any, !any, !param, !param) {
+    %rows, %skew, %sizes = transform.tenon.match.time_tiles %op : (!any) -> (!any, !param, !param)
+    transform.yield %op, %rows, %skew, %sizes : !any, !any, !param, !param
+  }
+
+  transform.named_sequence private @tenon_skew_and_tile(
+      %time: !any {transform.consumed}, %rows: !any {transform.consumed},
+      %skew: !param {transform.readonly}, %sizes: !param {transform.readonly}) {
+    transform.tenon.absorb_neighbors %rows : !any
+    %skewed = transform.tenon.skew %time with (factor = %skew) {skip_refused} : (!any, !param) -> !any
+    transform.tenon.tile %skewed with (sizes = %sizes) {skip_refused} : (!any, !param) -> ()
+    transform.yield
+  }
+
+  transform.named_sequence private @tenon_match_guarded(%op: !any {transform.readonly}) -> !any {
+    transform.tenon.match.guarded_loop %op : !any
+    transform.yield %op : !any
+  }
+
+  transform.named_sequence private @tenon_peel_guards(%loop: !any {transform.consumed}) {
+    transform.tenon.peel %loop {skip_refused} : !any
+    transform.yield
+  }
+
+  transform.named_sequence private @tenon_match_misaligned(%op: !any {transform.readonly}) -> (!any, !param, !param) {
+    %first, %last = transform.tenon.match.aligned_range %op : (!any) -> (!param, !param)
+    transform.yield %op, %first, %last : !any, !param, !param
+  }
+
+  // A masked vector would cost more than these few iterations.
+  transform.named_sequence private @tenon_peel_ends(
+      %loop: !any {transform.consumed}, %first: !param {transform.readonly}, %last: !param {transform.readonly}) {
+    %main, %ends = transform.tenon.peel %loop with (first = %first, last = %last) {skip_refused}
+      : (!any, !param, !param) -> (!any, !any)
+    transform.tenon.unroll %ends {fully, skip_refused} : !any
+    transform.yield
+  }
+}

@@ -1,0 +1,140 @@
+#include "tenon/transform_ops/loops/stencil/TimeTiles.h"
+
+#include "mlir/IR/Builders.h"
+#include "tenon/analysis/dependence/Dependence.h"
+#include "tenon/target/Processor.h"
+#include "tenon/transform_ops/loops/fusion/AbsorbNeighbors.h"
+#include "tenon/transform_ops/loops/stencil/Traffic.h"
+
+#include <cmath>
+
+using namespace mlir;
+
+namespace tenon {
+
+constexpr int64_t maxSkew = 16;
+/// The rows in flight get this much of the cache, which has few ways.
+constexpr double usableShare = 0.625;
+
+void TimeTiles::Options::read(OptionReader &reader) {
+  reader.read("steps", steps);
+  reader.read("rows", rows);
+  reader.read("cache_bytes", cacheBytes);
+  for (auto [name, value] : {std::pair("steps", steps.value_or(1)),
+                             {"rows", rows},
+                             {"cache_bytes", cacheBytes.value_or(1)}})
+    if (value < 1)
+      reader.reject(name, "must be at least 1");
+}
+
+/// The one nest of two or more levels in the body of `time`, or null.
+static Operation *findRowLoop(CountedLoop time) {
+  auto nests = llvm::make_filter_range(*time.getBody(), [](Operation &op) {
+    return CountedLoop::getHeight(&op, 2) == 2;
+  });
+  return llvm::hasSingleElement(nests) && CountedLoop::is(&*nests.begin())
+             ? &*nests.begin()
+             : nullptr;
+}
+
+/// A dependence along a row, as a stencil has that works in place.
+static std::optional<Dependence>
+findRecurrence(Operation *rows, Effects &effects, IndexAlgebra &algebra) {
+  std::optional<Dependence> found;
+  rows->walk([&](Operation *op) {
+    if (!found && CountedLoop::is(op) && CountedLoop::getHeight(op, 2) == 1 &&
+        estimateTrips(op, algebra) > maxShortTrips)
+      found = DependenceAnalysis(effects).findCarried(op);
+  });
+  return found;
+}
+
+/// The least skew after which no dependence leads to an earlier row.
+static Verdict<int64_t> findSkew(CountedLoop time,
+                                 const AbsorbNeighbors::Plan &rows,
+                                 DependenceAnalysis &analysis) {
+  IndexAlgebra &algebra = analysis.getAlgebra();
+  Verdict<Span> span = Span::of(rows.loop, algebra);
+  LinearForm step = algebra.of(time.getIndex());
+  std::optional<Dependence> found;
+  for (int64_t skew = 0; skew <= maxSkew; ++skew) {
+    Moment first{span->lower[0].forms[0] + step * skew},
+        inside{algebra.of(rows.loop.getIndex()) + step * skew},
+        last{span->upper[0].forms[0] - 1 + step * skew};
+    found = analysis.findReversed(time, [&](Operation *op) -> const Moment * {
+      Operation *top = time.getBody()->findAncestorOpInBlock(*op);
+      if (top == rows.loop)
+        return &inside;
+      return top->isBeforeInBlock(rows.loop) ? &first : &last;
+    });
+    if (!found)
+      return skew;
+    if (found->cause != Dependence::Cause::SameElement)
+      break;
+  }
+  return found->refuse("no small skew keeps the order of the time steps");
+}
+
+bool TimeTiles::isCandidate(Operation *op, const Options &) {
+  return CountedLoop::is(op) && findRowLoop(CountedLoop(op));
+}
+
+Verdict<TimeTiles::Plan> TimeTiles::analyze(Operation *target,
+                                            const Options &options) {
+  if (!isCandidate(target, options) || target->getNumResults())
+    return refuse("the target is not a loop without 'iter_args' around one "
+                  "nest")
+        .neverApplies();
+  if (std::optional<Refusal> refusal = refuseFallback(target))
+    return std::move(*refusal);
+  Verdict<Processor> processor = findProcessor(target);
+  if (processor.isRefused())
+    return processor.takeRefusal();
+  CountedLoop time(target), rows(findRowLoop(time));
+  DependenceAnalysis analysis(effects);
+  IndexAlgebra &algebra = analysis.getAlgebra();
+  Verdict<Traffic> ofTime = Traffic::of(time, effects, algebra);
+  if (ofTime.isRefused())
+    return ofTime.takeRefusal();
+  for (const Stream &stream : ofTime->streams)
+    if (stream.access.writes && !stream.repeats && stream.longDims > 0)
+      return refuse("the steps do not write the same rows again")
+          .note(stream.access.op, "this moves on with each step");
+
+  Traffic ofRows = *Traffic::of(rows, effects, algebra);
+  double rowBytes = ofRows.getBytesPerIteration();
+  auto cache =
+      static_cast<double>(options.cacheBytes.value_or(processor->l2Bytes));
+  if (!options.steps && rowBytes * ofRows.trips <= cache)
+    return refuse("a whole step fits in the cache");
+  if (std::optional<Dependence> found = findRecurrence(rows, effects, algebra))
+    return found->refuse("the elements of a row depend on each other");
+  Verdict<AbsorbNeighbors::Plan> perfect = AbsorbNeighbors().analyze(rows, {});
+  if (perfect.isRefused())
+    return perfect.takeRefusal();
+  Verdict<int64_t> skew = findSkew(time, *perfect, analysis);
+  if (skew.isRefused())
+    return skew.takeRefusal();
+  if (*skew == 0)
+    return refuse("no row waits for a later one, so 'interchange' will do");
+  if (options.steps)
+    return Plan{rows, *skew, *options.steps, options.rows};
+
+  // Each step of a tile lags `skew` rows behind the one before.
+  double room = cache * usableShare / rowBytes - double(options.rows);
+  double steps = std::min(std::floor(room / double(*skew)) - 1, ofTime->trips);
+  if (steps < 2)
+    return refuse("the rows of two steps do not fit in the cache");
+  // Equal tiles leave no short one at the end.
+  steps = std::ceil(ofTime->trips / std::ceil(ofTime->trips / steps));
+  return Plan{rows, *skew, static_cast<int64_t>(steps), options.rows};
+}
+
+void TimeTiles::describe(const Plan &plan, Produced &produced) {
+  Builder builder(plan.rowLoop);
+  produced.add(0, plan.rowLoop);
+  produced.add(1, builder.getI64IntegerAttr(plan.skew));
+  produced.add(2, builder.getI64ArrayAttr({plan.steps, plan.rows}));
+}
+
+} // namespace tenon
