@@ -4,12 +4,15 @@
 // The schedule of loop nests on buffers. No step fuses or reorders float
 // arithmetic, and each leaves a nest as it was if it can't prove its rewrite legal.
 module attributes {transform.with_named_sequence} {
-  transform.named_sequence private @tenon_plan_buffers(!any {transform.readonly})
+  transform.named_sequence private @tenon_fuse_rows(!any {transform.readonly})
+  transform.named_sequence private @tenon_tile_time(!any {transform.readonly})
 
   transform.named_sequence @tenon_loops(%root: !any {transform.readonly}) {
     transform.include @tenon_test_overlap failures(propagate) (%root) : (!any) -> ()
     transform.include @tenon_order_loops failures(propagate) (%root) : (!any) -> ()
     transform.include @tenon_tile_products failures(propagate) (%root) : (!any) -> ()
+    transform.include @tenon_fuse_rows failures(propagate) (%root) : (!any) -> ()
+    transform.include @tenon_tile_time failures(propagate) (%root) : (!any) -> ()
     transform.include @tenon_loosen_recurrences failures(propagate) (%root) : (!any) -> ()
     transform.include @tenon_fill_registers failures(propagate) (%root) : (!any) -> ()
     transform.yield

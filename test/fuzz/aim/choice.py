@@ -5,12 +5,20 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from aim import control_flow, kernels, layout, loops, patterns, specialize
+from aim import control_flow, kernels, layout, loops, orders, patterns, specialize
 from aim.base import Aim
 from ir import Op, Program, parse
 from steps import Step
 
-AIMS = layout.AIMS + specialize.AIMS + control_flow.AIMS + loops.AIMS + patterns.AIMS + kernels.AIMS
+AIMS = (
+    layout.AIMS
+    + specialize.AIMS
+    + control_flow.AIMS
+    + loops.AIMS
+    + orders.AIMS
+    + patterns.AIMS
+    + kernels.AIMS
+)
 # A program that has grown past this takes more time to run than it is worth.
 MAX_OPS = 200
 

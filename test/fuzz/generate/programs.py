@@ -15,6 +15,7 @@ from generate import (
     loops,
     memory,
     nests,
+    orders,
     scalars,
     stencils,
     transfers,
@@ -155,6 +156,21 @@ THEMES: dict[str, Callable[[random.Random], Program]] = {
     "borders": Kernel([[stencils.sweep_with_borders]], ANYTHING),
     "rings": Kernel([[stencils.delay_line]], ANYTHING),
     "nests": Kernel([[nests.array_nest]], ANYTHING),
+    "orders": Kernel(
+        [
+            [
+                orders.updating_nest,
+                orders.perfect_nest,
+                orders.perfect_nest,
+                orders.summing_nest,
+                orders.nest_at_the_end,
+            ]
+        ],
+        ANYTHING,
+    ),
+    "statements": Kernel([[orders.updating_nest]], ANYTHING),
+    "products": Kernel([[orders.product]], ANYTHING),
+    "meetings": Kernel([[orders.shared_element]], ANYTHING),
     "unrolling": Kernel(
         [[loops.loop, loops.loop, loops.narrow_loop, wrapping.loop_at_the_end, nests.array_nest]], ANYTHING
     ),
