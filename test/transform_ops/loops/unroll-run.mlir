@@ -108,3 +108,15 @@ func.func @never_runs(%a: !m {llvm.noalias}, %b: !m {llvm.noalias}, %n: index) -
   } {mark}
   return %r : i32
 }
+
+func.func @step_through_a_cast(%a: !m {llvm.noalias}, %b: !m {llvm.noalias}, %n: index) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %c9 = arith.constant 9 : i32
+  %three = arith.constant 3 : index
+  %step = arith.index_cast %three : index to i32
+  %all = scf.for %i = %c0 to %c9 step %step iter_args(%sum = %c9) -> i32 : i32 {
+    %next = arith.subi %i, %sum : i32
+    scf.yield %next : i32
+  } {mark}
+  return %all : i32
+}

@@ -2,7 +2,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/Matchers.h"
+
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 
 using namespace mlir;
@@ -66,9 +66,11 @@ CountedLoop::Counting CountedLoop::readCounting(const CountedRange &range) {
   if (range.step.map.isSingleConstant())
     step =
         APInt(64, range.step.map.getSingleConstantResult(), /*isSigned=*/true);
-  else if (APInt value;
-           matchPattern(range.step.getValue(), m_ConstantInt(&value)))
-    step = value;
+  else if (Value value = range.step.getValue())
+    // The trip count sees through casts too, and the two must agree.
+    if (std::optional<int64_t> known = IndexAlgebra().of(value).getConstant())
+      step = APInt(ConstantIntRanges::getStorageBitwidth(value.getType()),
+                   *known, /*isSigned=*/true);
   return {step, range.isUnsigned};
 }
 
