@@ -6,6 +6,7 @@
 module attributes {transform.with_named_sequence} {
   transform.named_sequence private @tenon_fuse_rows(!any {transform.readonly})
   transform.named_sequence private @tenon_tile_time(!any {transform.readonly})
+  transform.named_sequence private @tenon_fuse_columns(!any {transform.readonly})
 
   transform.named_sequence @tenon_loops(%root: !any {transform.readonly}) {
     transform.include @tenon_test_overlap failures(propagate) (%root) : (!any) -> ()
@@ -13,6 +14,7 @@ module attributes {transform.with_named_sequence} {
     transform.include @tenon_tile_products failures(propagate) (%root) : (!any) -> ()
     transform.include @tenon_fuse_rows failures(propagate) (%root) : (!any) -> ()
     transform.include @tenon_tile_time failures(propagate) (%root) : (!any) -> ()
+    transform.include @tenon_fuse_columns failures(propagate) (%root) : (!any) -> ()
     transform.include @tenon_loosen_recurrences failures(propagate) (%root) : (!any) -> ()
     transform.include @tenon_fill_registers failures(propagate) (%root) : (!any) -> ()
     transform.yield

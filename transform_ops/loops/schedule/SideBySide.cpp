@@ -83,11 +83,11 @@ static int64_t findRows(CountedLoop loop, CountedLoop inner, Effects &effects) {
         chainsInFlight / std::max(inner->getNumResults(), 1u), 2);
   else if (inner->getParentOp() == loop &&
            llvm::any_of(strides.getReferences(), [&](const auto &reference) {
-             // The rows share an element, or a line of the cache.
+             // The rows share an element, or they are independent and share a line of the cache.
              Stride across = strides.get(reference, loop),
                     along = strides.get(reference, inner);
              return (across == Stride::None && along != Stride::None) ||
-                    (across == Stride::Unit && along == Stride::Other);
+                    (across == Stride::Unit && along == Stride::Other && !DependenceAnalysis(effects).findCarried(loop));
            }))
     rows = sharingRows;
   int64_t ops = 0;
