@@ -16,6 +16,8 @@ namespace tenon::tools {
 
 /// LLVM may gain by reading a smaller one.
 constexpr size_t minBytes = 64 << 10;
+/// On x86-64, code reaches ordinary data only within 2 GiB of itself.
+constexpr uint64_t maxNearBytes = 1 << 30;
 
 /// Empty unless the global is large, and its resource is its image in memory.
 static ArrayRef<char> findLargeImage(LLVM::GlobalOp global) {
@@ -48,6 +50,13 @@ static ArrayRef<char> findLargeImage(LLVM::GlobalOp global) {
 Expected<std::unique_ptr<llvm::Module>>
 LargeConstants::translate(const Target &target, ModuleOp lowered,
                           llvm::LLVMContext &context) {
+  for (auto global : lowered.getOps<LLVM::GlobalOp>())
+    if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(
+            global.getValueOrNull());
+        resource && !resource.getRawHandle().getBlob())
+      return makeError("the resource '{0}' has no data; --weights binds it "
+                       "from a .safetensors file",
+                       resource.getRawHandle().getKey());
   SmallVector<std::pair<Operation *, DictionaryAttr>> originals;
   for (auto global : lowered.getOps<LLVM::GlobalOp>()) {
     ArrayRef<char> image = findLargeImage(global);
@@ -84,6 +93,7 @@ void LargeConstants::define(llvm::Module &module) const {
 }
 
 void LargeConstants::reserve(llvm::Module &module) const {
+  uint64_t total = 0;
   for (StringRef name : bytes.keys())
     if (llvm::GlobalVariable *global = module.getNamedGlobal(name)) {
       global->setInitializer(
@@ -92,6 +102,9 @@ void LargeConstants::reserve(llvm::Module &module) const {
       // Or else a load from it may be folded to zero.
       global->setExternallyInitialized(true);
       global->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::None);
+      total += bytes.at(name).size();
+      if (total > maxNearBytes)
+        global->setCodeModel(llvm::CodeModel::Large);
     }
 }
 

@@ -24,7 +24,7 @@ static StringRef dropNumber(StringRef word) { return word.rtrim("0123456789"); }
 
 Checkpoint::File::~File() {
   if (descriptor >= 0)
-    (void)fs::closeFile(descriptor);
+    consumeError(errorCodeToError(fs::closeFile(descriptor)));
 }
 
 Error Checkpoint::File::read(uint64_t offset,
