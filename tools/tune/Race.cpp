@@ -5,7 +5,7 @@
 
 namespace tenon::tools {
 
-constexpr double leastGain = 0.01;
+constexpr double leastGain = 0.01, longTurnSeconds = 0.1;
 /// How often an equal challenger may win as many rounds.
 constexpr double maxLuck = 0.02;
 
@@ -26,7 +26,9 @@ bool Race::isAhead() const { return getRatio() < 1 - leastGain; }
 
 bool Race::isLost() const {
   double closest = *std::min_element(ratios.begin(), ratios.end());
-  return closest > 3 || (ratios.size() >= 2 && closest > 1.25) ||
+  // A short turn may have done nothing but wait for a processor.
+  return (closest > 3 && closest * getHolderSeconds() > longTurnSeconds) ||
+         (ratios.size() >= 2 && closest > 1.25) ||
          (ratios.size() >= 3 && closest > 1.03) ||
          (ratios.size() >= 5 && getRatio() > 1.02);
 }
