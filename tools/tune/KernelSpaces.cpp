@@ -1,6 +1,7 @@
 #include "tenon/tools/tune/KernelSpaces.h"
 
 #include "tenon/analysis/index/Contraction.h"
+#include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/target/Processor.h"
 #include "tenon/transform_ops/cpu/nest/Contraction.h"
 #include "tenon/transform_ops/cpu/nest/KernelNames.h"
@@ -77,7 +78,30 @@ static Space getContractionSpace(Operation *kernel, const Axis &unroll) {
   return space;
 }
 
+static int countLevels(Operation *op) {
+  int inside = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      inside = std::max(inside, countLevels(&nested));
+  return inside + isLoop(op);
+}
+
+static Space getNestSpace(Operation *nest) {
+  Space space{{getSizes("joined_rows", {1, 2, 3, 4, 6, 8, 12, 16, 32}),
+               getSizes("vectors", {1, 2, 4}),
+               getSizes("outer_vectors", {1, 2, 4, 8})}};
+  // Only three loops can be a product.
+  if (countLevels(nest) >= 3)
+    space.axes.insert(space.axes.end(),
+                      {getRegisterTiles(nest),
+                       getSizes("block_columns", {16, 32, 64, 128, 256}),
+                       getSizes("block_depth", {32, 64, 128, 256, 512})});
+  return space;
+}
+
 Space getKernelSpace(StringRef kind, Operation *kernel) {
+  if (isLoop(kernel))
+    return getNestSpace(kernel);
   Axis unroll = getSizes("unroll", {1, 2, 4, 8});
   if (kind == cpu::contractionKind)
     return getContractionSpace(kernel, unroll);

@@ -3,6 +3,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -44,15 +46,17 @@ static bool isCopied(Value value) {
          (op->hasTrait<OpTrait::ConstantLike>() || isa<tensor::EmptyOp>(op));
 }
 
-/// The values from outside a region of `group`, each after those that it needs.
+/// The values from outside a kernel, each after those that it needs.
 static SetVector<Value> findCaptured(Operation *kernel) {
   SetVector<Value> captured;
-  if (isa<scf::ExecuteRegionOp>(kernel))
-    visitUsedValuesDefinedAbove(kernel->getRegions(), [&](OpOperand *use) {
-      if (auto empty = use->get().getDefiningOp<tensor::EmptyOp>())
-        captured.insert_range(empty.getDynamicSizes());
-      captured.insert(use->get());
-    });
+  auto capture = [&](OpOperand *use) {
+    if (auto empty = use->get().getDefiningOp<tensor::EmptyOp>())
+      captured.insert_range(empty.getDynamicSizes());
+    captured.insert(use->get());
+  };
+  for (OpOperand &operand : kernel->getOpOperands())
+    capture(&operand);
+  visitUsedValuesDefinedAbove(kernel->getRegions(), capture);
   return captured;
 }
 
@@ -64,9 +68,10 @@ static SmallVector<std::pair<Value, int64_t>> findNumbers(Operation *kernel) {
       continue;
     if (value.getType().isSignlessIntOrIndex())
       numbers.emplace_back(value, -1);
-    else if (auto type = dyn_cast<RankedTensorType>(value.getType()))
-      for (int64_t dim : llvm::seq(type.getRank()))
-        if (type.isDynamicDim(dim))
+    else if (isa<RankedTensorType, MemRefType>(value.getType()))
+      for (auto [dim, size] :
+           llvm::enumerate(cast<ShapedType>(value.getType()).getShape()))
+        if (ShapedType::isDynamic(size))
           numbers.emplace_back(value, dim);
   }
   return numbers;
@@ -80,9 +85,7 @@ static void addClock(int64_t *slot, int64_t sign) {
 
 void Probe::instrument() const {
   ModuleOp model = *subject.model;
-  model.getContext()
-      ->loadDialect<arith::ArithDialect, LLVM::LLVMDialect,
-                    tensor::TensorDialect>();
+  model.getContext()->loadDialect<linalg::LinalgDialect, LLVM::LLVMDialect>();
   ImplicitLocOpBuilder builder(model.getLoc(), model.getContext());
   auto getNumber = [&](int64_t number) -> Value {
     return arith::ConstantIntOp::create(builder, number, 64);
@@ -108,7 +111,9 @@ void Probe::instrument() const {
     size_t slot = firstNumbers[position];
     for (auto [value, dim] : findNumbers(kernel.ops[0]))
       call(setSlot, slot++,
-           dim < 0 ? value : tensor::DimOp::create(builder, value, dim));
+           dim < 0 ? value
+                   : linalg::createOrFoldDimOp(builder, value.getLoc(), value,
+                                               dim));
     for (Operation *op : kernel.ops) {
       builder.setInsertionPoint(op);
       call(addClock, 1 + position, getNumber(-1));
@@ -169,6 +174,18 @@ Expected<std::vector<double>> Probe::takeTurn() {
   return seconds;
 }
 
+constexpr StringLiteral noAliasName = "llvm.noalias";
+
+static bool isBufferOfItsOwn(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (!argument)
+    return isa<memref::AllocOp, memref::AllocaOp>(value.getDefiningOp());
+  auto function =
+      dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  return function && argument.getOwner()->isEntryBlock() &&
+         function.getArgAttr(argument.getArgNumber(), noAliasName);
+}
+
 static func::FuncOp outline(Operation *kernel, ModuleOp module) {
   auto builder = OpBuilder::atBlockEnd(module.getBody());
   auto function = func::FuncOp::create(builder, kernel->getLoc(), "kernel",
@@ -185,13 +202,16 @@ static func::FuncOp outline(Operation *kernel, ModuleOp module) {
                          builder.clone(*kernel, mapping)->getResults());
   function.setType(builder.getFunctionType(body->getArgumentTypes(),
                                            kernel->getResultTypes()));
+  for (auto [outside, inside] : mapping.getValueMap())
+    if (auto argument = dyn_cast<BlockArgument>(inside);
+        argument && argument.getOwner() == body && isBufferOfItsOwn(outside))
+      function.setArgAttr(argument.getArgNumber(), noAliasName,
+                          builder.getUnitAttr());
   return function;
 }
 
 std::optional<Subject> Probe::isolate(size_t position, uint64_t seed) const {
   Operation *kernel = kernels[position].ops[0];
-  if (!isa<scf::ExecuteRegionOp>(kernel))
-    return std::nullopt;
   Subject alone{ModuleOp::create(kernel->getLoc()), {}, {}};
   alone.model.get()->setDiscardableAttrs(
       subject.model.get()->getDiscardableAttrDictionary());
@@ -200,7 +220,9 @@ std::optional<Subject> Probe::isolate(size_t position, uint64_t seed) const {
     return std::nullopt;
 
   bool gathers = false;
-  kernel->walk([&](tensor::ExtractOp) { gathers = true; });
+  kernel->walk([&](Operation *op) {
+    gathers |= isa<tensor::ExtractOp, arith::IndexCastOp>(op);
+  });
   const int64_t *number = slots.data() + firstNumbers[position];
   for (Value value : findCaptured(kernel)) {
     if (isCopied(value))

@@ -23,7 +23,8 @@ Expected<TunableStrategy> TunableStrategy::get(StringRef name) {
       {"tenon_cpu_fast",
        {relaxed},
        {group},
-       {"@tenon_schedule_winograd", share, schedule, approximate, finish}}};
+       {"@tenon_schedule_winograd", share, schedule, approximate, finish}},
+      {"tenon_loops", {}, {}, {"@tenon_loops"}, /*hasLoopKernels=*/true}};
   std::string names;
   for (const TunableStrategy &strategy : all) {
     if (strategy.name == name)

@@ -47,6 +47,16 @@ double Tuner::findEndOfSearch(double reserved) const {
                   readClock() + tuning.seconds / 2);
 }
 
+static bool hasTensors(ModuleOp model) {
+  return model
+      .walk([](Operation *op) {
+        return llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 static Error tune(Tuner &tuner, const Job &job,
                   ArrayRef<NamedSequenceOp> steps) {
   for (auto [step, sequence] : llvm::zip(job.steps, steps))
@@ -57,6 +67,8 @@ static Error tune(Tuner &tuner, const Job &job,
   if (job.check)
     if (Error error = runReference(tuner.workshop, tuner.subject))
       return error;
+  if (tuner.tuning.choosesStrategy && !hasTensors(*tuner.subject.model))
+    return tuneStrategy(tuner, "tenon_loops");
   return tuneStrategy(tuner, NamedSequenceOp(steps[0]).getName());
 }
 

@@ -23,6 +23,25 @@ std::optional<Refusal> checkWorthScheduling(Operation *op) {
   return std::nullopt;
 }
 
+Choices findChoices(CountedLoop loop) {
+  // An interchange takes the attribute inwards with its loop.
+  for (;;) {
+    auto ops = loop->getRegion(0).getOps();
+    auto inner =
+        llvm::find_if(ops, [](Operation &op) { return CountedLoop::is(&op); });
+    if (inner == ops.end())
+      return Choices(loop);
+    loop = CountedLoop(&*inner);
+  }
+}
+
+void takeSize(const Choices &choices, StringRef name,
+              std::optional<int64_t> &size) {
+  if (int64_t chosen = choices.getSize(name);
+      !size && chosen && chosen <= maxSize)
+    size = chosen;
+}
+
 void readSize(OptionReader &reader, StringRef name,
               std::optional<int64_t> &size) {
   reader.read(name, size);

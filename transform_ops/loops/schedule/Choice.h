@@ -5,6 +5,7 @@
 
 #include "tenon/analysis/memory/Effects.h"
 #include "tenon/transform_ops/loops/schedule/Strides.h"
+#include "tenon/transform_ops/utils/Choices.h"
 
 namespace tenon {
 
@@ -18,8 +19,19 @@ struct Choice {
 /// their buffers or bounds has failed.
 std::optional<Refusal> checkWorthScheduling(mlir::Operation *op);
 
+/// What a tuned script chose for the nest that `loop` is part of.
+Choices findChoices(CountedLoop loop);
+
+/// Sets an option that the script left open to what was chosen, if anything.
+void takeSize(const Choices &choices, llvm::StringRef name,
+              std::optional<int64_t> &size);
+
+template <typename OptionsT>
+using TakesChoices = decltype(&OptionsT::take);
+
 /// `Derived` has `Verdict<Choice> choose(CountedLoop, const Options &)`. Under
-/// `within`, the targets are the loops for which that finds something.
+/// `within`, the targets are the loops for which that finds something. Options
+/// with `take(const Choices &)` can be tuned.
 template <typename Derived>
 class Chooser : public MemoryRule {
 public:
@@ -43,7 +55,10 @@ public:
       return known->second;
     if (std::optional<Refusal> refusal = checkWorthScheduling(target))
       return std::move(*refusal);
-    return static_cast<Derived *>(this)->choose(CountedLoop(target), options);
+    OptionsT tuned = options;
+    if constexpr (llvm::is_detected<TakesChoices, OptionsT>::value)
+      tuned.take(findChoices(CountedLoop(target)));
+    return static_cast<Derived *>(this)->choose(CountedLoop(target), tuned);
   }
 
   void describe(const Choice &choice, Produced &produced) {

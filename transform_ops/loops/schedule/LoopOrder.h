@@ -48,6 +48,12 @@ public:
 
   struct Options {
     void read(OptionReader &reader);
+    void take(const Choices &choices) {
+      takeSize(choices, "tile_rows", rows);
+      takeSize(choices, "tile_vectors", vectors);
+      takeSize(choices, "block_columns", columns);
+      takeSize(choices, "block_depth", depth);
+    }
     std::optional<int64_t> rows, vectors, columns, depth;
   };
   Verdict<Choice> choose(CountedLoop loop, const Options &options);

@@ -10,6 +10,7 @@ namespace tenon {
 
 struct RowOptions {
   void read(OptionReader &reader) { readSize(reader, "rows", rows); }
+  void take(const Choices &choices) { takeSize(choices, "joined_rows", rows); }
   std::optional<int64_t> rows;
 };
 
@@ -19,6 +20,9 @@ public:
 
   struct Options {
     void read(OptionReader &reader);
+    void take(const Choices &choices) {
+      takeSize(choices, outer ? "outer_vectors" : "vectors", vectors);
+    }
     bool outer = false;
     std::optional<int64_t> vectors;
   };
