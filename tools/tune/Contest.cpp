@@ -3,6 +3,8 @@
 #include "tenon/tools/arrays/Error.h"
 #include "tenon/tools/tune/Search.h"
 
+#include <set>
+
 using namespace mlir;
 using llvm::Error;
 using llvm::Expected;
@@ -156,6 +158,37 @@ Error Contest::search(const Space &space, const Limits &limits,
       return error;
   }
   return Error::success();
+}
+
+Expected<Space>
+Contest::dropIdleAxes(const Space &space, const Deadline &deadline,
+                      function_ref<Error(const Point &, ModuleOp)> transform) {
+  auto identify = [&](const Point &point) -> Expected<std::string> {
+    auto candidate = Candidate::start(workshop, subject, [&](ModuleOp model) {
+      return transform(point, model);
+    });
+    if (!candidate)
+      return candidate.takeError();
+    return (*candidate)->transform(firstBuildPatience, &deadline).text;
+  };
+  std::string usual, changed;
+  if (Error error = identify(space.getStart()).moveInto(usual))
+    return error;
+  Space kept;
+  for (auto [position, axis] : llvm::enumerate(space.axes)) {
+    unsigned last = axis.options.size() - 1;
+    for (unsigned option : std::set{1U, (last + 1) / 2, last}) {
+      Point point = space.getStart();
+      point[position] = option;
+      if (Error error = identify(point).moveInto(changed))
+        return error;
+      if (changed != usual) {
+        kept.axes.push_back(axis);
+        break;
+      }
+    }
+  }
+  return kept;
 }
 
 size_t Contest::countFinalRounds() const {

@@ -33,6 +33,12 @@ public:
   llvm::Error search(const Space &space, const Limits &limits,
                      const Client &client, SearchRecord &record);
 
+  /// Leaves out the axes that change nothing in the IR, when each alone takes
+  /// its second, middle or last option. They must have no conditions.
+  llvm::Expected<Space> dropIdleAxes(
+      const Space &space, const Deadline &deadline,
+      llvm::function_ref<llvm::Error(const Point &, mlir::ModuleOp)> transform);
+
   /// Compiles and checks a candidate, and races it against the best so far.
   llvm::Expected<Trial> enter(Transform transform, const Deadline &deadline);
 

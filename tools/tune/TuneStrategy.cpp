@@ -21,6 +21,8 @@ namespace {
 constexpr double leastShare = 0.01;
 /// Some trials of the hottest kernels find more than one trial of each.
 constexpr size_t leastKernelTrials = 10;
+/// After so many points in a row that gave known code, little new is left.
+constexpr size_t maxRepeats = 20;
 constexpr int weighingTurns = 5, siftingRounds = 9;
 
 class StrategyTuner {
@@ -151,8 +153,16 @@ Error StrategyTuner::searchKernel(size_t kernel, Subject &subject,
       spec.entries.push_back({search.signature, space.describe(point)});
     return apply(spec, Spec::FromChoices, model);
   };
+  Contest contest(tuner.workshop, subject);
+  if (Error error =
+          contest.dropIdleAxes(space, deadline, transform).moveInto(space))
+    return error;
+  size_t repeats = 0;
   Contest::Limits limits{deadline, tuner.tuning.trials, tuner.seed + kernel};
   auto onTrial = [&](const Point &) -> Error {
+    repeats = search.trials.back().wasCompiled ? 0 : repeats + 1;
+    if (repeats == maxRepeats)
+      limits.trials = 0;
     if (search.countCompiled() >= leastKernelTrials)
       limits.deadline.end = endOfShare;
     if (search.trials.back().isBest) {
@@ -163,8 +173,8 @@ Error StrategyTuner::searchKernel(size_t kernel, Subject &subject,
     tuner.logLastTrial(search);
     return Error::success();
   };
-  return Contest(tuner.workshop, subject)
-      .search(space, limits, {transform, onTrial, /*needsStart=*/true}, search);
+  return contest.search(space, limits,
+                        {transform, onTrial, /*needsStart=*/true}, search);
 }
 
 /// Each kernel gets its share of the time that the hotter ones left.
