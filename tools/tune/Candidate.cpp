@@ -8,8 +8,9 @@
 #include "tenon/tools/run/NarrowIntegers.h"
 #include "tenon/transform_ops/cpu/narrow/DotInstructions.h"
 #include "tenon/transform_ops/utils/Choices.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DynamicLibrary.h"
-#include "llvm/Support/xxhash.h"
+#include "llvm/Support/raw_sha1_ostream.h"
 
 using namespace mlir;
 using llvm::Error;
@@ -94,11 +95,10 @@ Error runReference(const Workshop &workshop, Subject &subject) {
 
 static Expected<std::string> digest(ModuleOp model) {
   model.walk([](Operation *op) { op->removeDiscardableAttr(choicesAttrName); });
-  std::string bytes;
-  llvm::raw_string_ostream os(bytes);
+  llvm::raw_sha1_ostream os;
   if (failed(writeBytecodeToFile(model, os)))
     return makeError("cannot write the model as bytecode");
-  return std::to_string(llvm::xxh3_64bits(bytes));
+  return llvm::toHex(os.sha1());
 }
 
 /// Idle threads of OpenMP spin, and would slow the next candidate down.

@@ -155,7 +155,8 @@ Error StrategyTuner::searchKernel(size_t kernel, Subject &subject,
   };
   Contest contest(tuner.workshop, subject);
   if (Error error =
-          contest.dropIdleAxes(space, deadline, transform).moveInto(space))
+          contest.dropIdleAxes(space, deadline, transform).moveInto(space);
+      error || deadline.hasPassed())
     return error;
   size_t repeats = 0;
   Contest::Limits limits{deadline, tuner.tuning.trials, tuner.seed + kernel};
@@ -211,7 +212,7 @@ Error StrategyTuner::searchKernels() {
         return error;
     search.isAlone =
         !search.trials.empty() && search.trials[0].outcome == Trial::Timed;
-    if (search.isAlone)
+    if (search.isAlone || deadline.hasPassed())
       continue;
     search.trials.clear();
     if (Error error = searchKernel(kernel, grouped, end))
