@@ -19,6 +19,7 @@ module attributes {transform.with_named_sequence} {
     transform.tenon.record_equal_sizes %root {within} : !any
     transform.include @tenon_bufferize failures(propagate) (%root) : (!any) -> ()
     transform.tenon.check_arguments %root {within, skip_refused, warn_refused} : !any
+    transform.tenon.lower_to_openmp %root {within, skip_refused, only_marked} : !any
     transform.include @tenon_lower_buffers failures(propagate) (%root) : (!any) -> ()
     transform.yield
   }

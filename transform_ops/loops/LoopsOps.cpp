@@ -14,6 +14,7 @@
 #include "tenon/transform_ops/loops/fusion/AbsorbNeighbors.h"
 #include "tenon/transform_ops/loops/fusion/Fuse.h"
 #include "tenon/transform_ops/loops/fusion/ShrinkBuffers.h"
+#include "tenon/transform_ops/loops/parallel/Parallelize.h"
 #include "tenon/transform_ops/loops/promotion/PromoteReduction.h"
 #include "tenon/transform_ops/loops/reorder/CopyTile.h"
 #include "tenon/transform_ops/loops/reorder/Distribute.h"

@@ -1,4 +1,5 @@
 include "interfaces/Rewrite.td"
+include "transform_ops/loops/ParallelOps.td"
 include "transform_ops/loops/PromotionOps.td"
 include "transform_ops/loops/ReorderOps.td"
 include "transform_ops/loops/ScheduleOps.td"

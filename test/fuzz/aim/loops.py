@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 
 from aim.base import FORS, LOOPS, Aim, contains, inside, named, options
-from ir import Op
+from ir import VALUE, Op
 from steps import Step
 
 LOADS = ("affine.load", "memref.load")
@@ -72,6 +72,21 @@ def repeats_buffer(op: Op) -> bool:
     return len(set(accessed)) < len(accessed)
 
 
+def updates_in_place(op: Op) -> bool:
+    """Loads and stores directly in its body, in one buffer, and not by its own variable."""
+    if op.name not in FORS:
+        return False
+    variable = VALUE.findall(op.text.splitlines()[1])[0]
+    steady = [
+        inner
+        for inner in op.children
+        if variable not in inner.operands
+        and not any(source and variable in source.operands for source in inner.sources[1:])
+    ]
+    loaded = {inner.operands[0] for inner in steady if inner.name in LOADS}
+    return any(inner.name in STORES and inner.operands[1] in loaded for inner in steady)
+
+
 def is_wide(op: Op) -> bool:
     is_access = op.name in ("vector.load", "vector.store", "vector.maskedload", "vector.maskedstore")
     is_arithmetic = op.name.startswith("arith.") and op.name != "arith.constant"
@@ -91,7 +106,8 @@ AIMS = [
     Aim("vectorize", "nests overlaps", is_array_loop, lanes),
     Aim("unroll", "unrolling", named(*FORS), FACTORS),
     Aim("unroll_and_jam", "nests", is_nest, FACTORS),
-    Aim("promote_reduction", "updates", lambda op: op.name in FORS and repeats_buffer(op)),
+    Aim("promote_reduction", "updates", updates_in_place),
+    Aim("parallelize", "scratch nests overlaps", is_array_loop, options("", "", "", "min_ops = 20")),
     Aim("prefetch", "nests overlaps", streams, options("", "distance = 3", "stream_lead = 64")),
     Aim("serialize_forall", "threads", named("scf.forall"), options("", "", "max_ops = 40")),
     Aim("allocate_on_stack", "threads", named("scf.forall")),

@@ -176,6 +176,7 @@ THEMES: dict[str, Callable[[random.Random], Program]] = {
     ),
     "overlaps": Kernel([[nests.overlapping_nest, nests.overlapping_nest, nests.halves_nest]], ANYTHING),
     "updates": Kernel([[updates.accumulating_nest]], ANYTHING),
+    "scratch": Kernel([[updates.nest_with_scratch]], ANYTHING),
     "threads": Kernel([[nests.shared_map], [nests.shared_map, anything]], ANYTHING),
     "patterns": Kernel([[idioms.idiom, idioms.idiom_in_loop], [idioms.idiom, anything]], ANYTHING),
     "transfers": Kernel([[transfers.some_transfer, transfers.transfer_in_loop]], ANYTHING),

@@ -1,8 +1,9 @@
-"""Loop nests that keep a running value in memory, as C front ends write them."""
+"""Loop nests that keep running values and temporaries in memory, as C front ends write them."""
 
 from generate import memory, scalars
 from generate.builder import Builder
-from generate.nests import compute, destination, nest, show, some_element, sources
+from generate.loops import Range, some_range
+from generate.nests import compute, destination, map_nest, nest, reduction_nest, show, some_element, sources
 from generate.subscripts import subscripts
 
 
@@ -33,3 +34,22 @@ def accumulating_nest(b: Builder) -> None:
 
     nest(b, [None] * b.rng.choice([0, 1, 1]), accumulate)
     show(b, output)
+
+
+def nest_with_scratch(b: Builder) -> None:
+    """Each iteration writes some of one temporary, and then reads some of it."""
+    output = destination(b, 1, "i32")
+    scratch = memory.allocate(b, (9,), "i32")
+    b.add(f"linalg.fill ins(%x : i32) outs({scratch.name} : {scratch.type})")
+
+    def iteration() -> None:
+        written = Range(0, 9) if b.chance(0.6) else some_range(b)
+        map_nest(b, [written], sources(b, "i32", output), scratch)
+        if b.chance(0.3):
+            map_nest(b, [None], [scratch], scratch)
+        reduction_nest(b, [written if b.chance(0.5) else None], [scratch], "i32")
+        memory.write(b, output)
+
+    nest(b, [Range(0, b.rng.choice([2, 5, 8])) if b.chance(0.5) else None], iteration)
+    if b.chance(0.4):
+        reduction_nest(b, [Range(0, 9)], [scratch], "i32")

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "tenon/transform_ops/utils/ThreadShares.h"
 
 using namespace mlir;
 
@@ -13,6 +14,18 @@ namespace tenon {
 
 /// A reduction is cut into this many runs, however many threads there are.
 constexpr int64_t maxRuns = 64;
+/// Threads that take iterations on demand come back about this often in all.
+constexpr int64_t maxDemands = 256;
+
+void LowerToOpenMp::Options::read(OptionReader &reader) {
+  reader.read("reassociate", reassociate);
+  reader.read("only_marked", onlyMarked);
+}
+
+bool LowerToOpenMp::isCandidate(Operation *op, const Options &options) {
+  return isa<scf::ForallOp, scf::ParallelOp>(op) &&
+         (!options.onlyMarked || op->hasAttr(sharesName));
+}
 
 static Verdict<Operation *> findCombiner(Block &body, bool reassociate) {
   Operation *op = &body.front();
@@ -39,8 +52,10 @@ static Verdict<Operation *> findCombiner(Block &body, bool reassociate) {
 Verdict<LowerToOpenMp::Plan> LowerToOpenMp::analyze(Operation *target,
                                                     const Options &options) {
   auto forall = dyn_cast<scf::ForallOp>(target);
-  if (!isCandidate(target, options) || (forall && forall.getNumResults()))
+  if (!isCandidate(target, Options()) || (forall && forall.getNumResults()))
     return refuse("the target is not an scf.forall or scf.parallel on buffers");
+  if (!isCandidate(target, options))
+    return refuse("the loop lacks the attribute '{0}'", sharesName);
   if (!target->getParentOfType<FunctionOpInterface>())
     return refuse("the loop is in no function");
   if (!mayChange(target->getParentOp()))
@@ -136,14 +151,29 @@ void Lowering::share(Value count, function_ref<void(Value)> buildBody) {
   auto enter = [&](Operation *op) {
     return rewriter.createBlock(&op->getRegion(0));
   };
-  enter(omp::ParallelOp::create(rewriter, location));
-  rewriter.setInsertionPoint(omp::TerminatorOp::create(rewriter, location));
+  omp::ParallelOperands team;
+  if (auto least = plan.loop->getAttrOfType<IntegerAttr>(minIterationsName))
+    team.ifExpr =
+        arith::CmpIOp::create(rewriter, location, arith::CmpIPredicate::uge,
+                              total, index(least.getValue().getLimitedValue()));
 
   // The region's end waits for all threads, so the loop's need not.
   omp::WsloopOperands clauses;
   clauses.nowait = rewriter.getUnitAttr();
+  bool isOnDemand =
+      plan.loop->getAttr(sharesName) == rewriter.getStringAttr(sharesOnDemand);
   clauses.scheduleKind = omp::ClauseScheduleKindAttr::get(
-      rewriter.getContext(), omp::ClauseScheduleKind::Static);
+      rewriter.getContext(), isOnDemand ? omp::ClauseScheduleKind::Dynamic
+                                        : omp::ClauseScheduleKind::Static);
+  if (isOnDemand) {
+    // In the order of the loop, and not from a stretch for each thread.
+    clauses.scheduleMod = omp::ScheduleModifierAttr::get(
+        rewriter.getContext(), omp::ScheduleModifier::monotonic);
+    Value few = make<arith::DivUIOp>(count, index(maxDemands));
+    clauses.scheduleChunk = make<arith::AddIOp>(few, index(1));
+  }
+  enter(omp::ParallelOp::create(rewriter, location, team));
+  rewriter.setInsertionPoint(omp::TerminatorOp::create(rewriter, location));
   enter(omp::WsloopOp::create(rewriter, location, clauses));
   Value number = enter(omp::LoopNestOp::create(rewriter, location, bounds))
                      ->addArgument(rewriter.getIndexType(), location);

@@ -13,8 +13,8 @@ public:
   using Rule::Rule;
 
   struct Options {
-    bool reassociate = false;
-    void read(OptionReader &reader) { reader.read("reassociate", reassociate); }
+    bool reassociate = false, onlyMarked = false;
+    void read(OptionReader &reader);
   };
   struct Plan {
     mlir::LoopLikeOpInterface loop;
@@ -24,9 +24,7 @@ public:
 
   static constexpr mlir::WalkOrder walkOrder = mlir::WalkOrder::PreOrder;
 
-  bool isCandidate(mlir::Operation *op, const Options &) {
-    return llvm::isa<mlir::scf::ForallOp, mlir::scf::ParallelOp>(op);
-  }
+  bool isCandidate(mlir::Operation *op, const Options &options);
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &);
 };

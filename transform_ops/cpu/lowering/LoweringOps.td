@@ -64,7 +64,9 @@ defm SerializeForall : Tenon_Rewrite<"serialize_forall", "serialize",
 defm LowerToOpenMp : Tenon_Rewrite<"lower_to_openmp", "lower to OpenMP",
     "Shares a parallel loop's iterations among threads", [{
     An `scf.forall` or `scf.parallel` on buffers becomes one OpenMP loop with a static
-    schedule: each thread gets one stretch of the iterations, in row-major order.
+    schedule: each thread gets one stretch of the iterations, in row-major order. With the
+    attribute `tenon.shares = "on_demand"`, a thread that is free takes the next few. With
+    `tenon.min_iterations`, a loop that has fewer stays on the calling thread.
 
     A loop with reductions is cut into at most 64 runs. Each run is reduced in order, and
     then their results are, so the result doesn't depend on the number of threads.
@@ -107,7 +109,8 @@ defm LowerToOpenMp : Tenon_Rewrite<"lower_to_openmp", "lower to OpenMP",
     It refuses a loop inside an `omp.parallel`, and a reduction that is not one sum, product,
     minimum, maximum or bitwise op. Such a loop stays on one thread.
   }], erasesTarget = true,
-  options = (ins Tenon_Flag<"Also takes reductions by `addf`, `mulf`, `maxnumf` and `minnumf`, whose results can depend on the order.">:$reassociate)>;
+  options = (ins Tenon_Flag<"Also takes reductions by `addf`, `mulf`, `maxnumf` and `minnumf`, whose results can depend on the order.">:$reassociate,
+                 Tenon_Flag<"Takes only loops with the attribute `tenon.shares`, as `parallelize` makes them.">:$only_marked)>;
 
 defm FlattenAllocaScope : Tenon_Rewrite<"flatten_alloca_scope", "flatten",
     "Replaces a `memref.alloca_scope` by a save and a restore of the stack", [{
