@@ -34,7 +34,8 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_order_loops(%root: !any {transform.readonly}) {
     %short = transform.tenon.match.short_loop %root {within} : (!any) -> !any
     transform.tenon.unroll %short {skip_refused, fully} : !any
-    %loops = transform.tenon.match.worth_distributing %root {within} : (!any) -> !any
+    %loops, %to_expand = transform.tenon.match.worth_distributing %root {within} : (!any) -> (!any, !any)
+    transform.tenon.expand_buffers %to_expand {skip_refused} : !any
     transform.tenon.distribute %loops {skip_refused} : !any
     %nests, %orders = transform.tenon.match.loop_order %root {within} : (!any) -> (!any, !param)
     transform.tenon.interchange %nests with (order = %orders) {skip_refused} : (!any, !param) -> ()

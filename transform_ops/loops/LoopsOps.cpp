@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tenon/interfaces/CountedLoopOpInterface.h"
 #include "tenon/interfaces/OpSupport.h"
+#include "tenon/transform_ops/loops/expansion/ExpandBuffers.h"
 #include "tenon/transform_ops/loops/forwarding/ForwardStores.h"
 #include "tenon/transform_ops/loops/fusion/AbsorbNeighbors.h"
 #include "tenon/transform_ops/loops/fusion/Fuse.h"

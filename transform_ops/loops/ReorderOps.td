@@ -204,6 +204,41 @@ defm Distribute : Tenon_Rewrite<"distribute", "distribute",
 }], erasesTarget = true,
     produced = [Tenon_Handle<"loops", "The new loops, in the order in which they run.">]>;
 
+defm ExpandBuffers : Tenon_Rewrite<"expand_buffers", "expand the buffers",
+    "Gives each iteration of a loop its own part of a temporary", [{
+  A local buffer that each iteration fills and then reads ties the loop's
+  statements together, although nothing passes from one iteration to the next.
+  This op makes the loop use a new buffer with one more dimension, for its
+  iterations, so that `transform.tenon.distribute` can follow.
+
+  ```mlir before
+  func.func @through(%m: memref<8xf32>, %x: f32) {
+    %t = memref.alloca() : memref<f32>
+    affine.for %i = 0 to 8 {
+      affine.store %x, %t[] : memref<f32>
+      %v = affine.load %t[] : memref<f32>
+      affine.store %v, %m[%i] : memref<8xf32>
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  transform.tenon.expand_buffers %root {within} : !any
+  ```
+
+  ```mlir after
+  AFTER
+  ```
+
+  It takes each buffer that it can, and refuses if there is none. An iteration
+  must write each element that it reads first, by plain loads and stores, and
+  nothing may read the buffer after the loop. Its size and the loop's iterations
+  need known limits. The old allocation stays; `forward_stores` removes it.
+}], erasesTarget = false,
+    options = (ins Tenon_Option<I64Attr, "The most bytes in one new buffer; 16 MiB by default.">:$max_bytes),
+    produced = [Tenon_Handle<"buffers", "The `memref.alloc` of each new buffer.">]>;
+
 defm Peel : Tenon_Rewrite<"peel", "peel",
     "Gives the first and last iterations of a loop loops of their own", [{
   Cuts a loop into a main loop and loops for its edges, which keeps the order of

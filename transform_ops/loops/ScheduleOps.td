@@ -88,7 +88,7 @@ defm WorthDistributing : Tenon_Matcher<"worth_distributing",
   ```
 
   ```mlir script
-  %loops = transform.tenon.match.worth_distributing %root {within} : (!any) -> !any
+  %loops, %to_expand = transform.tenon.match.worth_distributing %root {within} : (!any) -> (!any, !any)
   transform.annotate %loops "apart" : !any
   ```
 
@@ -101,7 +101,8 @@ defm WorthDistributing : Tenon_Matcher<"worth_distributing",
     return
   }
   ```
-}], produced = [Tenon_Handle<"loop", "The target.">]>;
+}], produced = [Tenon_Handle<"loop", "The target.">,
+                Tenon_Handle<"to_expand", "The target, if it needs `expand_buffers` first to be a product's rows.">]>;
 
 defm LoopOrder : Tenon_Matcher<"loop_order",
     "Chooses the innermost loop of a nest by its strides", [{

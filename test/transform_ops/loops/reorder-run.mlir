@@ -20,8 +20,6 @@
 
 !m = memref<12x12xi32>
 
-func.func private @printMemrefI32(memref<*xi32>)
-
 func.func @triangle(%m: !m {llvm.noalias}, %in: !m, %n: index) {
   affine.for %i = 1 to %n {
     %first = affine.load %in[%i, %i] : !m
@@ -94,7 +92,7 @@ func.func @main() {
   call @at_the_end(%m, %c0, %c11) : (!m, index, index) -> ()
   call @at_the_end(%m, %near, %greatest) : (!m, index, index) -> ()
   call @at_the_end(%m, %greatest, %c0) : (!m, index, index) -> ()
-  %any = memref.cast %m : !m to memref<*xi32>
-  call @printMemrefI32(%any) : (memref<*xi32>) -> ()
+  %all = vector.transfer_read %m[%c0, %c0], %twelve : !m, vector<12x12xi32>
+  vector.print %all : vector<12x12xi32>
   return
 }

@@ -104,6 +104,8 @@ struct Product {
   std::array<size_t, 3> roles;
   /// How many loads all rows share.
   int64_t sharedOperands;
+ /// Whether the rows take turns in one temporary, for their results.
+ bool reusesBuffer;
 };
 
 } // namespace
@@ -117,13 +119,15 @@ static std::optional<Product> findProduct(ArrayRef<CountedLoop> loops,
   std::array<size_t, 3> roles{0, 1, 2};
   do {
     int64_t shared = 0;
+ bool reusesBuffer = false;
     auto fits = [&](const Strides::Reference &reference) {
       Stride column = strides.get(reference, loops[roles[0]]);
       Stride row = strides.get(reference, loops[roles[1]]);
       Stride depth = strides.get(reference, loops[roles[2]]);
-      if (reference.writes)
-        return column == Stride::Unit && depth == Stride::None &&
-               row != Stride::None;
+      if (reference.writes) {
+ reusesBuffer |= row == Stride::None;
+ return column == Stride::Unit && depth == Stride::None && (row != Stride::None || (roles[1] == 2 && reference.isLocal));
+ }
       bool isShared = column != Stride::None && depth != Stride::None &&
                       row == Stride::None;
       shared += isShared;
@@ -132,7 +136,7 @@ static std::optional<Product> findProduct(ArrayRef<CountedLoop> loops,
     if (llvm::all_of(strides.getReferences(), fits) && shared > 0 &&
         !isShorterThan(loops[roles[0]], leastInnerTrips) &&
         !isShorterThan(loops[roles[1]], leastInnerTrips))
-      return Product{roles, shared};
+      return Product{roles, shared, reusesBuffer};
   } while (std::next_permutation(roles.begin(), roles.end()));
   return std::nullopt;
 }
@@ -161,9 +165,11 @@ Verdict<Choice> WorthDistributing::choose(CountedLoop loop, const Options &) {
     if (own == loops.size() || strides.hasVectors())
       continue;
     SmallVector<size_t> better = findBetterInnermost(loops, strides);
-    if ((!better.empty() && better.front() >= own) ||
-        (own < 3 && findProduct(loops, strides)))
-      return Choice{{loop}, {}};
+    std::optional<Product> product = own < 3 ? findProduct(loops, strides) : std::nullopt;
+ if (product && product->reusesBuffer && own == 2)
+ return Choice{{loop, loop}, {}};
+ if (product || (!better.empty() && better.front() >= own))
+ return Choice{{loop}, {}};
   }
   return refuse("no inner loop would gain by moving past the target");
 }
@@ -210,8 +216,8 @@ Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
     loops = getLoopsOutwards(inner.front(), 3);
   Strides strides(loop);
   std::optional<Product> product = findProduct(loops, strides);
-  if (!product)
-    return refuse("the accesses are not those of a matrix product");
+  if (!product || product->reusesBuffer)
+ return refuse("the accesses are not those of a matrix product");
   Reorder::Schedule schedule{{2, 2, 2}, {}};
   for (size_t position : product->roles)
     schedule.order.push_back(2 - position);

@@ -16,6 +16,7 @@ constexpr int64_t sharingRows = 8;
 /// Bounds the ops of a jammed loop, which should stay in the cache of decoded
 /// instructions.
 constexpr int64_t maxJammedOps = 256;
+constexpr int64_t leastPairs = 16;
 constexpr int64_t wavefrontRows = 16;
 constexpr int64_t maxWavefrontSkew = 4;
 
@@ -52,7 +53,8 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
   if (!options.vectors && isShorterThan(loop, lanes))
     return refuse("the loop is shorter than a vector");
 
-  int64_t vectors = 1;
+  // Two vectors share the work on the scalars, but make a longer tail.
+ int64_t vectors = isShorterThan(loop, leastPairs * 2 * lanes) ? 1 : 2;
   if (options.outer) {
     int64_t chains = 0;
     for (CountedLoop inner : findInnermost(loop))
