@@ -59,6 +59,7 @@ AIMS = [
     Aim("interchange", "orders products", is_nest, order),
     Aim("skew", "orders", is_nest, shift),
     Aim("distribute", "statements", has_statements),
+    Aim("expand_buffers", "privates", is_nest),
     Aim("peel", "orders statements", named(*FORS), edges),
     Aim("isolate", "meetings", updates_in_place),
     Aim(

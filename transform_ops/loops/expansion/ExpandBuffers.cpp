@@ -29,25 +29,34 @@ Verdict<ExpandBuffers::Plan> ExpandBuffers::analyze(Operation *target,
   Refusal refusal = refuse("the loop writes no local buffer").neverApplies();
   DenseSet<const void *> seen;
   for (const Access &access : accesses) {
-    if (!access.writes || !access.memref || access.buffer.kind != Buffer::Kind::Fresh ||
-        isDefinedInside(access.memref, target) || !seen.insert(access.buffer.getKey()).second)
+    if (!access.writes || !access.memref ||
+        access.buffer.kind != Buffer::Kind::Fresh ||
+        isDefinedInside(access.memref, target) ||
+        !seen.insert(access.buffer.getKey()).second)
       continue;
     auto passOver = [&](const Twine &reason) {
-      refusal = refuse(reason).note(access.memref.getLoc(), "this is the buffer");
+      refusal =
+          refuse(reason).note(access.memref.getLoc(), "this is the buffer");
     };
-    std::optional<PrivateBuffer> buffer = PrivateBuffer::find(*loop, access, all, dependences);
+    std::optional<PrivateBuffer> buffer =
+        PrivateBuffer::find(*loop, access, all, dependences);
     if (!buffer || buffer->isReadLater) {
-      passOver("what an iteration writes may be read by another, or after the loop");
+      passOver(
+          "what an iteration writes may be read by another, or after the loop");
       continue;
     }
     auto type = cast<MemRefType>(access.memref.getType());
     std::optional<int64_t> bytes = getElementBytes(access.memref);
     if (!llvm::all_of(buffer->uses, isScalarAccess))
-      passOver("the loop does more with a buffer than load and store its elements");
-    else if (!trips || !bytes || !type.hasStaticShape() || !loop->getConstantStep() ||
+      passOver(
+          "the loop does more with a buffer than load and store its elements");
+    else if (!trips || !bytes || !type.hasStaticShape() ||
+             !loop->getConstantStep() ||
              llvm::SaturatingMultiply<uint64_t>(
-                 std::max<uint64_t>(type.getNumElements(), 1) * *bytes, *trips) > uint64_t(std::max<int64_t>(options.maxBytes, 0)))
-      passOver("a part for each iteration could come to more than " + Twine(options.maxBytes) +
+                 std::max<uint64_t>(type.getNumElements(), 1) * *bytes,
+                 *trips) > uint64_t(std::max<int64_t>(options.maxBytes, 0)))
+      passOver("a part for each iteration could come to more than " +
+               Twine(options.maxBytes) +
                " bytes; 'tile' the loop first, or raise 'max_bytes'");
     else
       plan.buffers.push_back(std::move(*buffer));
@@ -70,17 +79,19 @@ static Value createCounter(RewriterBase &rewriter, CountedLoop loop) {
   return arith::IndexCastUIOp::create(b, b.getIndexType(), counter);
 }
 
-void ExpandBuffers::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {
+void ExpandBuffers::commit(Plan &plan, RewriterBase &rewriter,
+                           Produced &produced) {
   Value counter = createCounter(rewriter, plan.loop);
   for (const PrivateBuffer &buffer : plan.buffers) {
     auto type = cast<MemRefType>(buffer.memref.getType());
     SmallVector<int64_t> shape{plan.trips};
     llvm::append_range(shape, type.getShape());
     rewriter.setInsertionPoint(plan.loop);
-    auto expanded = memref::AllocOp::create(
-        rewriter, buffer.memref.getLoc(),
-        MemRefType::get(shape, type.getElementType(), nullptr, type.getMemorySpace()),
-        rewriter.getI64IntegerAttr(cacheLineBytes));
+    auto expanded =
+        memref::AllocOp::create(rewriter, buffer.memref.getLoc(),
+                                MemRefType::get(shape, type.getElementType(),
+                                                nullptr, type.getMemorySpace()),
+                                rewriter.getI64IntegerAttr(cacheLineBytes));
     rewriter.setInsertionPointAfter(plan.loop);
     memref::DeallocOp::create(rewriter, expanded.getLoc(), expanded);
     produced.add(0, expanded);
@@ -94,10 +105,12 @@ void ExpandBuffers::commit(Plan &plan, RewriterBase &rewriter, Produced &produce
         llvm::append_range(subscripts, given.operands);
       else
         for (AffineExpr result : given.map.getResults())
-          subscripts.push_back(createLeast(rewriter, op->getLoc(),
-                                           AppliedMap(given.map, given.operands).with(result)));
+          subscripts.push_back(
+              createLeast(rewriter, op->getLoc(),
+                          AppliedMap(given.map, given.operands).with(result)));
       if (given.writes)
-        rewriter.replaceOpWithNewOp<memref::StoreOp>(op, op->getOperand(0), expanded, subscripts);
+        rewriter.replaceOpWithNewOp<memref::StoreOp>(op, op->getOperand(0),
+                                                     expanded, subscripts);
       else
         rewriter.replaceOpWithNewOp<memref::LoadOp>(op, expanded, subscripts);
     }

@@ -247,6 +247,9 @@ std::optional<Refusal> IterationSpace::addLevel(CountedLoop loop) {
       "a bound is not linear in the outer induction variables, or is too large";
   if (!lower || !upper)
     return refuseLoop(notLinear);
+  if (std::max(lower->size(), upper->size()) > maxBoundForms)
+    return refuseLoop("a bound has more than " + Twine(maxBoundForms) +
+                      " sums");
   Level level{loop,   0, lower->front(), int64_t(step->getZExtValue()), *lower,
               *upper, {}};
 

@@ -71,9 +71,8 @@ Verdict<Scan> Scan::plan(IterationSpace &space, ArrayRef<Dimension> dimensions,
     for (const LinearForm &constraint : constraints)
       if (constraint.getCoefficient(dimension.variable) != 0)
         own.push_back(constraint);
-    if (constraints.size() > maxConstraints)
-      return refuse("the new loops would have more than {0} bounds",
-                    maxConstraints);
+    if (constraints.size() > maxConstraints || own.size() > maxConstraints / 4)
+      return refuse("the bounds of the new loops would be too many sums");
     eliminate(constraints, dimension.variable);
   }
 

@@ -9,8 +9,8 @@
 
 namespace tenon {
 
-/// Some loops, and then the options of the rewrites that should take them. A null
-/// loop adds nothing to its result.
+/// Some loops, and then the options of the rewrites that should take them. A
+/// null loop adds nothing to its result.
 struct Choice {
   llvm::SmallVector<mlir::Operation *, 2> loops;
   llvm::SmallVector<mlir::Attribute> params;
@@ -65,10 +65,10 @@ public:
   void describe(const Choice &choice, Produced &produced) {
     unsigned result = 0;
     for (mlir::Operation *loop : choice.loops) {
- if (loop)
- produced.add(result, loop);
- ++result;
- }
+      if (loop)
+        produced.add(result, loop);
+      ++result;
+    }
     for (mlir::Attribute param : choice.params)
       produced.add(result++, param);
   }

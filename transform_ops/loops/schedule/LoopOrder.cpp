@@ -104,8 +104,8 @@ struct Product {
   std::array<size_t, 3> roles;
   /// How many loads all rows share.
   int64_t sharedOperands;
- /// Whether the rows take turns in one temporary, for their results.
- bool reusesBuffer;
+  /// Whether the rows take turns in one temporary, for their results.
+  bool reusesBuffer;
 };
 
 } // namespace
@@ -119,15 +119,16 @@ static std::optional<Product> findProduct(ArrayRef<CountedLoop> loops,
   std::array<size_t, 3> roles{0, 1, 2};
   do {
     int64_t shared = 0;
- bool reusesBuffer = false;
+    bool reusesBuffer = false;
     auto fits = [&](const Strides::Reference &reference) {
       Stride column = strides.get(reference, loops[roles[0]]);
       Stride row = strides.get(reference, loops[roles[1]]);
       Stride depth = strides.get(reference, loops[roles[2]]);
       if (reference.writes) {
- reusesBuffer |= row == Stride::None;
- return column == Stride::Unit && depth == Stride::None && (row != Stride::None || (roles[1] == 2 && reference.isLocal));
- }
+        reusesBuffer |= row == Stride::None;
+        return column == Stride::Unit && depth == Stride::None &&
+               (row != Stride::None || (roles[1] == 2 && reference.isLocal));
+      }
       bool isShared = column != Stride::None && depth != Stride::None &&
                       row == Stride::None;
       shared += isShared;
@@ -165,11 +166,12 @@ Verdict<Choice> WorthDistributing::choose(CountedLoop loop, const Options &) {
     if (own == loops.size() || strides.hasVectors())
       continue;
     SmallVector<size_t> better = findBetterInnermost(loops, strides);
-    std::optional<Product> product = own < 3 ? findProduct(loops, strides) : std::nullopt;
- if (product && product->reusesBuffer && own == 2)
- return Choice{{loop, loop}, {}};
- if (product || (!better.empty() && better.front() >= own))
- return Choice{{loop}, {}};
+    std::optional<Product> product =
+        own < 3 ? findProduct(loops, strides) : std::nullopt;
+    if (product && product->reusesBuffer && own == 2)
+      return Choice{{loop, loop}, {}};
+    if (product || (!better.empty() && better.front() >= own))
+      return Choice{{loop}, {}};
   }
   return refuse("no inner loop would gain by moving past the target");
 }
@@ -217,7 +219,7 @@ Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
   Strides strides(loop);
   std::optional<Product> product = findProduct(loops, strides);
   if (!product || product->reusesBuffer)
- return refuse("the accesses are not those of a matrix product");
+    return refuse("the accesses are not those of a matrix product");
   Reorder::Schedule schedule{{2, 2, 2}, {}};
   for (size_t position : product->roles)
     schedule.order.push_back(2 - position);

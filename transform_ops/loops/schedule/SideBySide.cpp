@@ -54,7 +54,7 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
     return refuse("the loop is shorter than a vector");
 
   // Two vectors share the work on the scalars, but make a longer tail.
- int64_t vectors = isShorterThan(loop, leastPairs * 2 * lanes) ? 1 : 2;
+  int64_t vectors = isShorterThan(loop, leastPairs * 2 * lanes) ? 1 : 2;
   if (options.outer) {
     int64_t chains = 0;
     for (CountedLoop inner : findInnermost(loop))
@@ -85,11 +85,13 @@ static int64_t findRows(CountedLoop loop, CountedLoop inner, Effects &effects) {
         chainsInFlight / std::max(inner->getNumResults(), 1u), 2);
   else if (inner->getParentOp() == loop &&
            llvm::any_of(strides.getReferences(), [&](const auto &reference) {
-             // The rows share an element, or they are independent and share a line of the cache.
+             // The rows share an element, or they are independent and share a
+             // line of the cache.
              Stride across = strides.get(reference, loop),
                     along = strides.get(reference, inner);
              return (across == Stride::None && along != Stride::None) ||
-                    (across == Stride::Unit && along == Stride::Other && !DependenceAnalysis(effects).findCarried(loop));
+                    (across == Stride::Unit && along == Stride::Other &&
+                     !DependenceAnalysis(effects).findCarried(loop));
            }))
     rows = sharingRows;
   int64_t ops = 0;

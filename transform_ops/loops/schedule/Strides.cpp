@@ -16,7 +16,9 @@ Strides::Strides(Operation *op) {
       return;
     auto type = cast<MemRefType>(access->memref->get().getType());
     references.push_back(
-        {nested, access->writes, Buffer::of(access->memref->get()).kind == Buffer::Kind::Fresh, type, getForms(*access, algebra)});
+        {nested, access->writes,
+         Buffer::of(access->memref->get()).kind == Buffer::Kind::Fresh, type,
+         getForms(*access, algebra)});
     Type element = type.getElementType();
     accessesVectors |= access->vector || isa<VectorType>(element);
     elementBytes = std::max<int64_t>(

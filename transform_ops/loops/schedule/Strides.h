@@ -22,8 +22,8 @@ public:
   struct Reference {
     mlir::Operation *op;
     bool writes;
- /// Whether the function allocates the buffer.
- bool isLocal;
+    /// Whether the function allocates the buffer.
+    bool isLocal;
     mlir::MemRefType type;
     llvm::SmallVector<LinearForm, 2> subscripts;
   };
