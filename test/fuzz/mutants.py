@@ -158,6 +158,14 @@ MUTANTS = [
         "distribute",
     ),
     Mutant(
+        "expanded-but-read",
+        "transform_ops/loops/expansion/ExpandBuffers.cpp",
+        "!buffer || buffer->isReadLater",
+        "!buffer",
+        "scratch",
+        "expand_buffers",
+    ),
+    Mutant(
         "peel-edges",
         "transform_ops/loops/reorder/Peel.cpp",
         "Forms(edges.begin(), falling)",

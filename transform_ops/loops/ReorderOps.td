@@ -228,7 +228,19 @@ defm ExpandBuffers : Tenon_Rewrite<"expand_buffers", "expand the buffers",
   ```
 
   ```mlir after
-  AFTER
+  func.func @through(%arg0: memref<8xf32>, %arg1: f32) {
+    %alloca = memref.alloca() : memref<f32>
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %alloc = memref.alloc() {alignment = 64 : i64} : memref<8xf32>
+    affine.for %arg2 = 0 to 8 {
+      memref.store %arg1, %alloc[%arg2] : memref<8xf32>
+      %0 = memref.load %alloc[%arg2] : memref<8xf32>
+      affine.store %0, %arg0[%arg2] : memref<8xf32>
+    }
+    memref.dealloc %alloc : memref<8xf32>
+    return
+  }
   ```
 
   It takes each buffer that it can, and refuses if there is none. An iteration

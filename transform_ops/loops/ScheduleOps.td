@@ -65,7 +65,14 @@ defm ShortLoop : Tenon_Matcher<"short_loop",
   ```
 
   ```mlir after
-  AFTER
+  func.func @clear(%arg0: memref<64x3xf32>, %arg1: f32) {
+    affine.for %arg2 = 0 to 64 {
+      affine.for %arg3 = 0 to 3 {
+        affine.store %arg1, %arg0[%arg2, %arg3] : memref<64x3xf32>
+      } {short}
+    }
+    return
+  }
   ```
 }], produced = [Tenon_Handle<"loop", "The target.">]>;
 

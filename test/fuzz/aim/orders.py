@@ -59,7 +59,11 @@ AIMS = [
     Aim("interchange", "orders products", is_nest, order),
     Aim("skew", "orders", is_nest, shift),
     Aim("distribute", "statements", has_statements),
-    Aim("expand_buffers", "privates", is_nest),
+    Aim(
+        "expand_buffers",
+        "scratch",
+        lambda op: is_nest(op) and op.parent is not None and op.parent.name not in FORS,
+    ),
     Aim("peel", "orders statements", named(*FORS), edges),
     Aim("isolate", "meetings", updates_in_place),
     Aim(
@@ -69,5 +73,5 @@ AIMS = [
         reads,
         spreads=False,
     ),
-    Aim("tenon_loops", "orders statements products meetings nests overlaps fusion updates", is_nest),
+    Aim("tenon_loops", "orders statements products meetings nests overlaps fusion updates scratch", is_nest),
 ]
