@@ -89,6 +89,21 @@ MUTANTS = [
         "vectorize",
     ),
     ignored(
+        "parallel-dependence",
+        "transform_ops/loops/parallel/Parallelize.cpp",
+        "findShared(plan, effects, dependences)",
+        "overlaps",
+        "parallelize",
+    ),
+    Mutant(
+        "private-buffer",
+        "transform_ops/loops/parallel/Coverage.cpp",
+        "return !mayEscape(scenario, ways, budget);",
+        "return !mayEscape(scenario, ways, budget) || true;",
+        "scratch",
+        "parallelize",
+    ),
+    ignored(
         "promoted-element",
         "transform_ops/loops/promotion/PromoteReduction.cpp",
         "element, witnesses, loop, accesses, effects, dependences)",

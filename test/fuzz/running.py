@@ -7,6 +7,7 @@ from pathlib import Path
 
 from execute import LOWERING, RUNTIME, tool
 from ir import Program, resource_section
+from mirror import mirror
 from process import capped
 
 HOST = (Path(__file__).parent / "Inputs" / "host.mlir").read_text()
@@ -43,7 +44,7 @@ func.func private @host_observe_all_{element}(%tensor: tensor<?x{element}>) {{
 def link(programs: Sequence[Program]) -> str:
     """One flat module, whose @main runs each program's @kernel and then prints a separator."""
     bodies, main, from_c = [], [], {}
-    for number, program in enumerate(programs):
+    for number, program in enumerate(map(mirror, programs)):
         body = SYMBOL.sub(rf"\1p{number}_", HOST_DECLARATION.sub("", C_DECLARATION.sub("", program.body)))
         for declaration in C_DECLARATION.finditer(program.body):
             from_c[declaration[1]] = declaration[0]
