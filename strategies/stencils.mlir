@@ -22,12 +22,13 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
-  // Takes the guards out of the loops over rows. Then it fuses the loops along a row that share
-  // elements, and starts each where its vectors are aligned.
+  // Takes the guards out of the loops over rows. Then it saves loads, by jamming rows whose windows
+  // overlap and by fusing loops along a row, and starts each such loop where its vectors are aligned.
   transform.named_sequence @tenon_fuse_columns(%root: !any {transform.readonly}) {
     %scope = transform.cast %root : !any to !any
     %peeled = transform.foreach_match in %scope @tenon_match_guarded -> @tenon_peel_guards : (!any) -> !any
-    %fused = transform.foreach_match in %peeled @tenon_match_shared_elements -> @tenon_fuse_guarded : (!any) -> !any
+    %jammed = transform.foreach_match in %peeled @tenon_match_reread_rows -> @tenon_jam_rows : (!any) -> !any
+    %fused = transform.foreach_match in %jammed @tenon_match_shared_elements -> @tenon_fuse_guarded : (!any) -> !any
     %plain = transform.foreach_match in %fused @tenon_match_guarded -> @tenon_peel_guards : (!any) -> !any
     transform.tenon.forward_stores %plain {skip_refused} : !any
     transform.foreach_match in %plain @tenon_match_misaligned -> @tenon_peel_ends : (!any) -> !any
@@ -52,8 +53,8 @@ module attributes {transform.with_named_sequence} {
 
   transform.named_sequence private @tenon_match_time_loop(%op: !any {transform.readonly})
       -> (!any, !any, !param, !param) {
-    %rows, %skew, %sizes = transform.tenon.match.time_tiles %op : (!any) -> (!any, !param, !param)
-    transform.yield %op, %rows, %skew, %sizes : !any, !any, !param, !param
+    %time, %rows, %skew, %sizes = transform.tenon.match.time_tiles %op : (!any) -> (!any, !any, !param, !param)
+    transform.yield %time, %rows, %skew, %sizes : !any, !any, !param, !param
   }
 
   transform.named_sequence private @tenon_skew_and_tile(
@@ -66,8 +67,8 @@ module attributes {transform.with_named_sequence} {
   }
 
   transform.named_sequence private @tenon_match_guarded(%op: !any {transform.readonly}) -> !any {
-    transform.tenon.match.guarded_loop %op : !any
-    transform.yield %op : !any
+    %loop = transform.tenon.match.guarded_loop %op : (!any) -> !any
+    transform.yield %loop : !any
   }
 
   transform.named_sequence private @tenon_peel_guards(%loop: !any {transform.consumed}) {
@@ -75,9 +76,19 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
+  transform.named_sequence private @tenon_match_reread_rows(%op: !any {transform.readonly}) -> (!any, !param) {
+    %loop, %factor = transform.tenon.match.reread_rows %op : (!any) -> (!any, !param)
+    transform.yield %loop, %factor : !any, !param
+  }
+
+  transform.named_sequence private @tenon_jam_rows(%loop: !any {transform.consumed}, %factor: !param {transform.readonly}) {
+    transform.tenon.unroll_and_jam %loop with (factor = %factor) {skip_refused} : (!any, !param) -> ()
+    transform.yield
+  }
+
   transform.named_sequence private @tenon_match_misaligned(%op: !any {transform.readonly}) -> (!any, !param, !param) {
-    %first, %last = transform.tenon.match.aligned_range %op : (!any) -> (!param, !param)
-    transform.yield %op, %first, %last : !any, !param, !param
+    %loop, %first, %last = transform.tenon.match.aligned_range %op : (!any) -> (!any, !param, !param)
+    transform.yield %loop, %first, %last : !any, !param, !param
   }
 
   // A masked vector would cost more than these few iterations.

@@ -26,6 +26,7 @@
 #include "tenon/transform_ops/loops/schedule/SideBySide.h"
 #include "tenon/transform_ops/loops/stencil/AlignedRange.h"
 #include "tenon/transform_ops/loops/stencil/GuardedLoop.h"
+#include "tenon/transform_ops/loops/stencil/RereadRows.h"
 #include "tenon/transform_ops/loops/stencil/SharedData.h"
 #include "tenon/transform_ops/loops/stencil/TimeTiles.h"
 #include "tenon/transform_ops/loops/unroll/Unroll.h"

@@ -159,7 +159,8 @@ defm ShrinkBuffers : Tenon_Rewrite<"shrink_buffers", "shrink buffers",
   Takes each local buffer that is accessed in the target loop alone, and a
   dimension through which the iterations move a few subscripts at a time. That
   dimension becomes a ring: its size is the next power of two, and its subscripts
-  are taken modulo that. `within` takes all loops, the inner first.
+  are taken modulo that. The buffer starts a cache line, unless it has an
+  alignment. `within` takes all loops, the inner first.
 
   ```mlir before
   func.func @delay(%out: memref<64xindex>) {
@@ -182,7 +183,7 @@ defm ShrinkBuffers : Tenon_Rewrite<"shrink_buffers", "shrink buffers",
 
   ```mlir after
   func.func @delay(%out: memref<64xindex>) {
-    %t = memref.alloc() : memref<2xindex>
+    %t = memref.alloc() {alignment = 64} : memref<2xindex>
     affine.for %i = 0 to 64 {
       affine.store %i, %t[%i mod 2] : memref<2xindex>
       affine.if affine_set<(i) : (i - 1 >= 0)>(%i) {

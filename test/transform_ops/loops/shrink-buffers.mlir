@@ -7,7 +7,7 @@
 
 // Each run writes what it reads, so the buffer need not be new.
 // CHECK-LABEL: func @reused
-//       CHECK:   memref.alloca() : memref<4x8xindex>
+//       CHECK:   memref.alloca() {alignment = 64 : i64} : memref<4x8xindex>
 //       CHECK:   affine.store %{{.*}}[%[[I:.*]] mod 4, %{{.*}}]
 //       CHECK:   affine.load %{{.*}}[(%[[I]] - 2) mod 4, 3]
 func.func @reused() {
@@ -26,7 +26,7 @@ func.func @reused() {
 }
 
 // CHECK-LABEL: func @planes
-//       CHECK:   memref.alloc() : memref<4x1x8xindex>
+//       CHECK:   memref.alloc() {alignment = 64 : i64} : memref<4x1x8xindex>
 func.func @planes(%n: index, %j: index) {
   %t = memref.alloc(%n) : memref<4x?x8xindex>
   affine.for %plane = 0 to 4 {

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/VectorInterfaces.h"
 #include "tenon/analysis/index/Scenario.h"
+#include "tenon/target/CacheLine.h"
 #include "tenon/transform_ops/loops/common/CountedLoop.h"
 #include "tenon/transform_ops/loops/reorder/Tighten.h"
 
@@ -225,7 +226,12 @@ void ShrinkBuffers::commit(Plan &plan, RewriterBase &rewriter,
   for (auto &[buffer, windows] : plan.buffers) {
     IndexAlgebra algebra;
     buffer.resize(windows, algebra, rewriter);
-    produced.add(0, buffer.getAlloc());
+    Operation *alloc = buffer.getAlloc();
+    if (!alloc->hasAttr("alignment"))
+      rewriter.modifyOpInPlace(alloc, [&] {
+        alloc->setAttr("alignment", rewriter.getI64IntegerAttr(cacheLineBytes));
+      });
+    produced.add(0, alloc);
   }
 }
 

@@ -10,15 +10,8 @@ using namespace mlir;
 
 namespace tenon {
 
-constexpr int64_t maxLanes = 1024;
 /// The single iterations are paid for by this many vectors each.
 constexpr int64_t vectorsPerPeeled = 3;
-
-void AlignedRange::Options::read(OptionReader &reader) {
-  reader.read("lanes", lanes);
-  if (lanes && (*lanes < 1 || *lanes > maxLanes))
-    reader.reject("lanes", "must be from 1 to 1024");
-}
 
 /// The lane of the element that `stream` accesses where the induction variable
 /// is 0, if that is the same in all rows.
@@ -32,21 +25,13 @@ static std::optional<int64_t> findLane(const Stream &stream, CountedLoop loop,
   return algebra.mod(start, lanes).getConstant();
 }
 
-bool AlignedRange::isCandidate(Operation *op, const Options &) {
-  return CountedLoop::is(op) && CountedLoop::getHeight(op, 2) == 1;
-}
-
-Verdict<AlignedRange::Plan> AlignedRange::analyze(Operation *target,
-                                                  const Options &options) {
-  if (!isCandidate(target, options) || target->getNumResults())
+Verdict<Choice> AlignedRange::choose(CountedLoop loop, const Options &options) {
+  if (!isInnermost(loop) || loop->getNumResults())
     return refuse("the target is not an innermost loop without 'iter_args'")
         .neverApplies();
-  if (std::optional<Refusal> refusal = refuseFallback(target))
-    return std::move(*refusal);
-  Verdict<Processor> processor = findProcessor(target);
+  Verdict<Processor> processor = findProcessor(loop);
   if (processor.isRefused())
     return processor.takeRefusal();
-  CountedLoop loop(target);
   IndexAlgebra algebra;
   std::optional<InductionRange> range = algebra.getRange(loop.getIndex());
   std::optional<uint64_t> trips = inferTripCount(loop, algebra).exact;
@@ -82,13 +67,10 @@ Verdict<AlignedRange::Plan> AlignedRange::analyze(Operation *target,
   if (std::optional<Dependence> found =
           DependenceAnalysis(effects).findCarried(loop))
     return found->refuse("one iteration depends on another");
-  return Plan{loop, first, last};
-}
-
-void AlignedRange::describe(const Plan &plan, Produced &produced) {
-  Builder builder(plan.loop);
-  produced.add(0, builder.getI64IntegerAttr(plan.first));
-  produced.add(1, builder.getI64IntegerAttr(plan.last));
+  Builder builder(loop);
+  return Choice{
+      {loop},
+      {builder.getI64IntegerAttr(first), builder.getI64IntegerAttr(last)}};
 }
 
 } // namespace tenon

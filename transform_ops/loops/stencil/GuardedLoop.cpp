@@ -2,7 +2,6 @@
 
 #include "tenon/analysis/index/IndexInterval.h"
 #include "tenon/transform_ops/loops/reorder/Tighten.h"
-#include "tenon/transform_ops/loops/stencil/Traffic.h"
 
 using namespace mlir;
 
@@ -11,16 +10,7 @@ namespace tenon {
 /// Without a limit, peeling each level of a nest would multiply its size.
 constexpr size_t maxOps = 2048;
 
-bool GuardedLoop::isCandidate(Operation *op, const Options &) {
-  return CountedLoop::is(op);
-}
-
-Verdict<GuardedLoop::Plan> GuardedLoop::analyze(Operation *target,
-                                                const Options &) {
-  if (!CountedLoop::is(target))
-    return refuse("the target is not an 'scf.for' or an 'affine.for'")
-        .neverApplies();
-  CountedLoop loop(target);
+Verdict<Choice> GuardedLoop::choose(CountedLoop loop, const Options &) {
   IndexAlgebra algebra;
   auto isGuard = [&](Operation &op) {
     std::optional<SmallVector<LinearForm>> forms =
@@ -32,13 +22,11 @@ Verdict<GuardedLoop::Plan> GuardedLoop::analyze(Operation *target,
   if (llvm::none_of(*loop.getBody(), isGuard))
     return refuse("no branch in the body tests the induction variable")
         .neverApplies();
-  if (std::optional<Refusal> refusal = refuseFallback(target))
-    return std::move(*refusal);
   size_t count = 0;
-  target->walk([&](Operation *) { ++count; });
+  loop->walk([&](Operation *) { ++count; });
   if (count > maxOps)
     return refuse("the loop has more than {0} ops", maxOps);
-  return Plan{};
+  return Choice{{loop}, {}};
 }
 
 } // namespace tenon

@@ -1,19 +1,16 @@
 #ifndef TENON_TRANSFORM_OPS_LOOPS_STENCIL_GUARDEDLOOP_H
 #define TENON_TRANSFORM_OPS_LOOPS_STENCIL_GUARDEDLOOP_H
 
-#include "tenon/interfaces/Rule.h"
+#include "tenon/transform_ops/loops/schedule/Choice.h"
 
 namespace tenon {
 
 /// Finds the loops that have guards to peel.
-class GuardedLoop : public Rule {
+class GuardedLoop : public Chooser<GuardedLoop> {
 public:
-  using Rule::Rule;
+  using Chooser::Chooser;
 
-  struct Plan {};
-
-  bool isCandidate(mlir::Operation *op, const Options &options);
-  Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
+  Verdict<Choice> choose(CountedLoop loop, const Options &options);
 };
 
 } // namespace tenon

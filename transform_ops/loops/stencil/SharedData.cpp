@@ -1,6 +1,7 @@
 #include "tenon/transform_ops/loops/stencil/SharedData.h"
 
 #include "tenon/target/Processor.h"
+#include "tenon/transform_ops/loops/schedule/Choice.h"
 #include "tenon/transform_ops/loops/stencil/Traffic.h"
 
 #include <set>
@@ -18,10 +19,6 @@ constexpr size_t maxRows = 12;
 
 static bool isNest(Operation *op) {
   return CountedLoop::is(op) && CountedLoop::getHeight(op, 2) == 2;
-}
-
-static bool isInnermost(Operation *op) {
-  return CountedLoop::is(op) && !isNest(op);
 }
 
 namespace {
@@ -45,7 +42,7 @@ static Verdict<Neighbors> findNeighbors(Operation *target,
                                         bool (*isOfKind)(Operation *),
                                         Effects &effects,
                                         IndexAlgebra &algebra) {
-  if (std::optional<Refusal> refusal = refuseFallback(target))
+  if (std::optional<Refusal> refusal = checkWorthScheduling(target))
     return std::move(*refusal);
   Operation *earlier = target->getPrevNode();
   for (unsigned passed = 0; earlier && !isOfKind(earlier);)
@@ -105,22 +102,6 @@ Verdict<Fuse::Plan> SharedRows::analyze(Operation *target,
   return plan;
 }
 
-/// Whether `loop` can be vectorized with plain loads and stores.
-static bool isStreaming(CountedLoop loop, const Traffic &traffic,
-                        Effects &effects) {
-  return !loop->getNumResults() && traffic.trips > maxShortTrips &&
-         llvm::all_of(traffic.streams,
-                      [](const Stream &stream) {
-                        return stream.repeats ||
-                               (stream.stride == 1 &&
-                                *stream.dim + 1 == stream.subscripts.size());
-                      }) &&
-         !DependenceAnalysis(effects).findCarried(loop);
-}
-
-/// A buffer, and subscripts.
-using Place = std::pair<const void *, SmallVector<LinearForm, 2>>;
-
 /// The elements that move with `loop`, where its induction variable is `index`.
 static std::set<Place> findPlaces(CountedLoop loop, const Traffic &traffic,
                                   int64_t index, IndexAlgebra &algebra) {
@@ -128,7 +109,7 @@ static std::set<Place> findPlaces(CountedLoop loop, const Traffic &traffic,
   for (const Stream &stream : traffic.streams) {
     if (stream.repeats)
       continue;
-    Place place{stream.access.buffer.getKey(), stream.subscripts};
+    Place place = stream.getPlace();
     place.second.back() =
         place.second.back() - algebra.of(loop.getIndex()) + index;
     places.insert(std::move(place));

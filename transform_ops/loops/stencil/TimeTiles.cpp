@@ -13,18 +13,17 @@ using namespace mlir;
 namespace tenon {
 
 constexpr int64_t maxSkew = 16;
+/// As many as are worth jamming.
+constexpr int64_t defaultRows = 4;
 /// The rows in flight get this much of the cache, which has few ways.
 constexpr double usableShare = 0.625;
 
 void TimeTiles::Options::read(OptionReader &reader) {
-  reader.read("steps", steps);
-  reader.read("rows", rows);
+  readSize(reader, "steps", steps);
+  readSize(reader, "rows", rows);
   reader.read("cache_bytes", cacheBytes);
-  for (auto [name, value] : {std::pair("steps", steps.value_or(1)),
-                             {"rows", rows},
-                             {"cache_bytes", cacheBytes.value_or(1)}})
-    if (value < 1)
-      reader.reject(name, "must be at least 1");
+  if (cacheBytes.value_or(1) < 1)
+    reader.reject("cache_bytes", "must be at least 1");
 }
 
 /// The one nest of two or more levels in the body of `time`, or null.
@@ -42,8 +41,7 @@ static std::optional<Dependence>
 findRecurrence(Operation *rows, Effects &effects, IndexAlgebra &algebra) {
   std::optional<Dependence> found;
   rows->walk([&](Operation *op) {
-    if (!found && CountedLoop::is(op) && CountedLoop::getHeight(op, 2) == 1 &&
-        estimateTrips(op, algebra) > maxShortTrips)
+    if (!found && isInnermost(op) && estimateTrips(op, algebra) > maxShortTrips)
       found = DependenceAnalysis(effects).findCarried(op);
   });
   return found;
@@ -75,22 +73,15 @@ static Verdict<int64_t> findSkew(CountedLoop time,
   return found->refuse("no small skew keeps the order of the time steps");
 }
 
-bool TimeTiles::isCandidate(Operation *op, const Options &) {
-  return CountedLoop::is(op) && findRowLoop(CountedLoop(op));
-}
-
-Verdict<TimeTiles::Plan> TimeTiles::analyze(Operation *target,
-                                            const Options &options) {
-  if (!isCandidate(target, options) || target->getNumResults())
+Verdict<Choice> TimeTiles::choose(CountedLoop time, const Options &options) {
+  CountedLoop rows(findRowLoop(time));
+  if (!rows.getOperation() || time->getNumResults())
     return refuse("the target is not a loop without 'iter_args' around one "
                   "nest")
         .neverApplies();
-  if (std::optional<Refusal> refusal = refuseFallback(target))
-    return std::move(*refusal);
-  Verdict<Processor> processor = findProcessor(target);
+  Verdict<Processor> processor = findProcessor(time);
   if (processor.isRefused())
     return processor.takeRefusal();
-  CountedLoop time(target), rows(findRowLoop(time));
   DependenceAnalysis analysis(effects);
   IndexAlgebra &algebra = analysis.getAlgebra();
   Verdict<Traffic> ofTime = Traffic::of(time, effects, algebra);
@@ -117,24 +108,23 @@ Verdict<TimeTiles::Plan> TimeTiles::analyze(Operation *target,
     return skew.takeRefusal();
   if (*skew == 0)
     return refuse("no row waits for a later one, so 'interchange' will do");
-  if (options.steps)
-    return Plan{rows, *skew, *options.steps, options.rows};
 
   // Each step of a tile lags `skew` rows behind the one before.
-  double room = cache * usableShare / rowBytes - double(options.rows);
-  double steps = std::min(std::floor(room / double(*skew)) - 1, ofTime->trips);
-  if (steps < 2)
+  int64_t band = options.rows.value_or(defaultRows);
+  double room = cache * usableShare / rowBytes - static_cast<double>(band);
+  double steps = std::min(std::floor(room / static_cast<double>(*skew)) - 1,
+                          ofTime->trips);
+  if (!options.steps && steps < 2)
     return refuse("the rows of two steps do not fit in the cache");
   // Equal tiles leave no short one at the end.
-  steps = std::ceil(ofTime->trips / std::ceil(ofTime->trips / steps));
-  return Plan{rows, *skew, static_cast<int64_t>(steps), options.rows};
-}
-
-void TimeTiles::describe(const Plan &plan, Produced &produced) {
-  Builder builder(plan.rowLoop);
-  produced.add(0, plan.rowLoop);
-  produced.add(1, builder.getI64IntegerAttr(plan.skew));
-  produced.add(2, builder.getI64ArrayAttr({plan.steps, plan.rows}));
+  int64_t count = options.steps
+                      ? *options.steps
+                      : std::llround(std::ceil(
+                            ofTime->trips / std::ceil(ofTime->trips / steps)));
+  Builder builder(time);
+  return Choice{{time, rows},
+                {builder.getI64IntegerAttr(*skew),
+                 builder.getI64ArrayAttr({count, band})}};
 }
 
 } // namespace tenon

@@ -1,28 +1,20 @@
 #ifndef TENON_TRANSFORM_OPS_LOOPS_STENCIL_TIMETILES_H
 #define TENON_TRANSFORM_OPS_LOOPS_STENCIL_TIMETILES_H
 
-#include "tenon/analysis/memory/Effects.h"
+#include "tenon/transform_ops/loops/schedule/Choice.h"
 
 namespace tenon {
 
 /// Chooses how to skew and tile a loop that sweeps the same rows many times.
-class TimeTiles : public MemoryRule {
+class TimeTiles : public Chooser<TimeTiles> {
 public:
-  using MemoryRule::MemoryRule;
+  using Chooser::Chooser;
 
   struct Options {
     void read(OptionReader &reader);
-    std::optional<int64_t> steps, cacheBytes;
-    int64_t rows = 4;
+    std::optional<int64_t> steps, rows, cacheBytes;
   };
-  struct Plan {
-    mlir::Operation *rowLoop;
-    int64_t skew, steps, rows;
-  };
-
-  bool isCandidate(mlir::Operation *op, const Options &options);
-  Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
-  void describe(const Plan &plan, Produced &produced);
+  Verdict<Choice> choose(CountedLoop time, const Options &options);
 };
 
 } // namespace tenon

@@ -1,8 +1,8 @@
 #include "tenon/transform_ops/loops/stencil/Traffic.h"
 
+#include "tenon/analysis/dependence/Dependence.h"
 #include "tenon/analysis/index/IndexInterval.h"
 #include "tenon/analysis/memory/OverlapTest.h"
-#include "tenon/transform_ops/loops/reorder/Parameters.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
@@ -70,6 +70,9 @@ Verdict<Traffic> Traffic::of(CountedLoop loop, Effects &effects,
     if (!access.memref || !Subscripts::of(access.op))
       return refuse("a loop has an effect other than loads and stores")
           .note(access.op, "this has the effect");
+    if (Subscripts::of(access.op)->vector)
+      return refuse("a loop has been vectorized already")
+          .note(access.op, "this accesses a vector");
     traffic.streams.push_back(readStream(access, loop, innerTrips, algebra));
   }
   return traffic;
@@ -97,16 +100,15 @@ const Stream *Traffic::findMatrixPass() const {
   return found == streams.end() ? nullptr : found;
 }
 
-std::optional<Refusal> refuseFallback(Operation *op) {
-  for (Region *region = op->getParentRegion(); region;
-       region = region->getParentRegion()) {
-    Operation *test = region->getParentOp();
-    if (test && region->getRegionNumber() == 1 &&
-        (test->hasAttr(disjointAttrName) || test->hasAttr(smallBoundsAttrName)))
-      return refuse("the loop runs only where a test has failed")
-          .note(test, "this is the test");
-  }
-  return std::nullopt;
+bool isStreaming(CountedLoop loop, const Traffic &traffic, Effects &effects) {
+  return !loop->getNumResults() && traffic.trips > maxShortTrips &&
+         llvm::all_of(traffic.streams,
+                      [](const Stream &stream) {
+                        return stream.repeats ||
+                               (stream.stride == 1 &&
+                                *stream.dim + 1 == stream.subscripts.size());
+                      }) &&
+         !DependenceAnalysis(effects).findCarried(loop);
 }
 
 } // namespace tenon

@@ -15,10 +15,14 @@ constexpr double maxShortTrips = 16;
 /// The iterations of `loop`, or a typical number if only the run can tell.
 double estimateTrips(mlir::Operation *loop, IndexAlgebra &algebra);
 
+/// A buffer's key, and subscripts.
+using Place = std::pair<const void *, llvm::SmallVector<LinearForm, 2>>;
+
 /// A load or a store, as a loop around it sees it.
 struct Stream {
   /// Whether the two move through one buffer alike.
   bool runsAlong(const Stream &other) const;
+  Place getPlace() const { return {access.buffer.getKey(), subscripts}; }
 
   Access access;
   llvm::SmallVector<LinearForm, 2> subscripts;
@@ -36,7 +40,7 @@ struct Stream {
 
 struct Traffic {
   /// Refuses a loop with very many accesses, or with effects other than loads
-  /// and stores.
+  /// and stores of scalars.
   static Verdict<Traffic> of(CountedLoop loop, Effects &effects,
                              IndexAlgebra &algebra);
 
@@ -51,8 +55,8 @@ struct Traffic {
   double trips;
 };
 
-/// Refuses an op that runs only where a test at run time has failed.
-std::optional<Refusal> refuseFallback(mlir::Operation *op);
+/// Whether `loop` is long, and can be vectorized with plain loads and stores.
+bool isStreaming(CountedLoop loop, const Traffic &traffic, Effects &effects);
 
 } // namespace tenon
 
