@@ -46,7 +46,8 @@ def find_dtype(element: str) -> np.dtype[Any] | None:
     name = _NAMES[element]
     if name not in _IN_NUMPY:
         with contextlib.suppress(ImportError, AttributeError):
-            return np.dtype(getattr(importlib.import_module("ml_dtypes"), name))
+            scalar: type[np.generic] = getattr(importlib.import_module("ml_dtypes"), name)
+            return np.dtype(scalar)
         return None
     return np.dtype(name)
 
