@@ -87,6 +87,12 @@ TENON_RUNTIME_EXPORTED bool tenonCall(const TenonFunction *function,
 
 TENON_RUNTIME_EXPORTED void tenonFreeResult(TenonArray *result);
 
+/// For a model that `count_values` has made count: adds the calls since the
+/// last write to the profile at `path`, or for null to the one that the script
+/// named. Returns false on failure, and keeps the counts.
+TENON_RUNTIME_EXPORTED bool tenonWriteProfile(const TenonModel *model,
+                                              const char *path);
+
 #ifdef __cplusplus
 }
 #endif

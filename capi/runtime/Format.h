@@ -40,6 +40,8 @@ struct Contents {
   Hooks hooks;
   int64_t numFunctions;
   const Function *functions;
+  int64_t numProfileWriters;
+  int32_t (*const *profileWriters)(const char *path);
 };
 
 } // namespace tenon::runtime

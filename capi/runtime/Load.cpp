@@ -1,4 +1,4 @@
-// Loads a `.tenon` file, and finds its functions.
+// Loads a `.tenon` file, and finds what it exports.
 
 #include "tenon/capi/Runtime.h"
 #include "tenon/capi/runtime/Format.h"
@@ -140,4 +140,16 @@ const TenonFunction *tenonFindFunction(const TenonModel *model,
                       "; it has " + names
                 : "choose a function of the model: " + names);
   return nullptr;
+}
+
+bool tenonWriteProfile(const TenonModel *model, const char *path) {
+  const Contents &contents = *model->contents;
+  if (contents.numProfileWriters == 0)
+    return setError("the model counts nothing; apply 'count_values' to it");
+  for (int64_t i = 0; i < contents.numProfileWriters; ++i)
+    if (contents.profileWriters[i](path) != 0)
+      return setError("cannot write the profile" +
+                      (path ? " '" + std::string(path) + "'" : "") +
+                      "; standard error has the cause");
+  return true;
 }

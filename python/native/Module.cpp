@@ -34,6 +34,14 @@ static PyObject *raiseLastError() {
   return nullptr;
 }
 
+template <typename Work>
+static auto withoutGil(Work work) {
+  PyThreadState *thread = PyEval_SaveThread();
+  auto result = work();
+  PyEval_RestoreThread(thread);
+  return result;
+}
+
 /// `makeItem` returns a new reference, or raises.
 template <typename MakeItem>
 static PyObject *makeTuple(int64_t size, MakeItem makeItem) {
@@ -86,9 +94,7 @@ static PyObject *load(PyObject *, PyObject *given) {
   const char *path;
   if (!PyArg_Parse(given, "y", &path))
     return nullptr;
-  PyThreadState *thread = PyEval_SaveThread();
-  TenonModel *model = tenonLoadModel(path);
-  PyEval_RestoreThread(thread);
+  TenonModel *model = withoutGil([&] { return tenonLoadModel(path); });
   if (!model)
     return raiseLastError();
   return PyCapsule_New(model, modelName, [](PyObject *capsule) {
@@ -138,11 +144,10 @@ static PyObject *call(PyObject *, PyObject *given) {
       return nullptr;
 
   std::vector<TenonArray> results(function->numResults);
-  PyThreadState *thread = PyEval_SaveThread();
-  bool succeeded = tenonCall(function, arguments.arrays.data(),
-                             arguments.arrays.size(), results.data(), threads);
-  PyEval_RestoreThread(thread);
-  if (!succeeded)
+  if (!withoutGil([&] {
+        return tenonCall(function, arguments.arrays.data(),
+                         arguments.arrays.size(), results.data(), threads);
+      }))
     return raiseLastError();
   PyObject *owners = makeTuple(results.size(), [&](int64_t i) {
     return makeResult(results[i], function->results[i],
@@ -151,6 +156,17 @@ static PyObject *call(PyObject *, PyObject *given) {
   for (TenonArray &left : results)
     tenonFreeResult(&left);
   return owners;
+}
+
+static PyObject *writeProfile(PyObject *, PyObject *given) {
+  PyObject *capsule;
+  const char *path = nullptr;
+  if (!PyArg_ParseTuple(given, "O|y", &capsule, &path) || !getModel(capsule))
+    return nullptr;
+  const TenonModel *model = getModel(capsule);
+  if (!withoutGil([&] { return tenonWriteProfile(model, path); }))
+    return raiseLastError();
+  return Py_BuildValue("");
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming): Python looks for this name.
@@ -162,10 +178,12 @@ PyMODINIT_FUNC PyInit__native() {
       {}};
   static PyType_Spec result = {"tenon._native.Result", sizeof(Result), 0,
                                Py_TPFLAGS_DEFAULT, slots};
-  static PyMethodDef functions[] = {{"load", load, METH_O},
-                                    {"find", find, METH_VARARGS},
-                                    {"call", call, METH_VARARGS},
-                                    {}};
+  static PyMethodDef functions[] = {
+      {"load", load, METH_O},
+      {"find", find, METH_VARARGS},
+      {"call", call, METH_VARARGS},
+      {"write_profile", writeProfile, METH_VARARGS},
+      {}};
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "tenon._native",
                                    nullptr, -1, functions};
 

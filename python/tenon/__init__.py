@@ -6,7 +6,8 @@ from ._compile import compile
 from ._model import Model, Port, load
 from ._native import Error, __version__
 from ._request import Options
-from ._scripts import apply, profile
+from ._scripts import advise, apply
+from ._timing import Tuning, profile, tune
 from ._tools import CompileWarning
 
 __all__ = [
@@ -15,11 +16,14 @@ __all__ = [
     "Model",
     "Options",
     "Port",
+    "Tuning",
     "__version__",
+    "advise",
     "apply",
     "compile",
     "load",
     "profile",
+    "tune",
 ]
 
 # A model joins the OpenMP that the process has, or else loads LLVM's. Without this, a library that later

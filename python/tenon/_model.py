@@ -76,6 +76,13 @@ class Model:
         """Another public function of the same module. The two share its globals."""
         return Model(self._library, name, self._threads)
 
+    def write_profile(self, path: str | os.PathLike[str] | None = None) -> None:
+        """Adds what `count_values` has counted since the last write to `path`, or to the script's file."""
+        if path is None:
+            _native.write_profile(self._library)
+        else:
+            _native.write_profile(self._library, os.fsencode(path))
+
     def __call__(self, *arguments: Any) -> Any:
         """Returns None, the one result, or a tuple: PyTorch tensors if any argument is one, else NumPy's."""
         if len(arguments) != len(self.arguments):

@@ -32,7 +32,13 @@ class Options(TypedDict, total=False):
     function: str | None
     target_cpu: str | None
     shared_libs: FilePath | Sequence[FilePath] | None
+    load_dialect_plugin: FilePath | Sequence[FilePath] | None
     remarks: bool
+
+
+def check_keys(given: Mapping[str, object], known: type) -> None:
+    if unknown := sorted(set(given) - set(known.__annotations__)):
+        raise TypeError(f"unknown option '{unknown[0]}'")
 
 
 def as_list(value: Any) -> list[Any]:
@@ -46,11 +52,17 @@ def _to_path(path: FilePath) -> Path:
     return Path(os.fsdecode(path)).absolute()
 
 
+def as_paths(paths: FilePath | Sequence[FilePath] | None) -> list[Path]:
+    return [_to_path(path) for path in as_list(paths)]
+
+
 def read_source(source: Source) -> Path | bytes:
     """A string is text if it has a line break or a brace, unless a file has that name."""
     if isinstance(source, (bytes, bytearray, memoryview)):
         return bytes(source)
-    if isinstance(source, str) and ("\n" in source or ("{" in source and not os.path.exists(source))):
+    if isinstance(source, str) and (
+        not source or "\n" in source or ("{" in source and not os.path.exists(source))
+    ):
         return source.encode(errors="surrogateescape")
     return _to_path(source)
 
@@ -86,12 +98,12 @@ class Request:
     model: Path
     script: Path | bytes | None
     weights: list[Path]
+    plugins: list[Path]
     flags: list[str]
 
     @staticmethod
     def make(model: Source, options: Options, scratch: Path) -> Request:
-        if unknown := sorted(set(options) - set(Options.__annotations__)):
-            raise TypeError(f"unknown option '{unknown[0]}'")
+        check_keys(options, Options)
         script, weights = options.get("script"), options.get("weights")
         if isinstance(weights, Mapping):
             weights = _files.write_safetensors(weights, scratch / "weights")
@@ -102,13 +114,14 @@ class Request:
             "function": options.get("function"),
             # The code is to run here, whatever machine the module names.
             "target-cpu": options.get("target_cpu") or "native",
-            "shared-libs": [_to_path(path).resolve() for path in as_list(options.get("shared_libs"))],
+            "shared-libs": [path.resolve() for path in as_paths(options.get("shared_libs"))],
         }
         flags = [f"--{name}={value}" for name, values in named.items() for value in as_list(values)]
         return Request(
             as_file(read_source(model), scratch / "model"),
             None if script is None else read_source(script),
-            [_to_path(path) for path in as_list(weights)],
+            as_paths(weights),
+            as_paths(options.get("load_dialect_plugin")),
             flags + ["--remarks"] * bool(options.get("remarks")),
         )
 
@@ -118,6 +131,7 @@ class Request:
         if self.script is not None:
             yield f"--script={self.script if isinstance(self.script, Path) else '-'}"
         yield from (f"--weights={path}" for path in self.weights)
+        yield from (f"--load-dialect-plugin={path}" for path in self.plugins)
         yield from self.flags
 
     @property
@@ -134,7 +148,9 @@ class Request:
             folder = self.script.parent if isinstance(self.script, Path) else Path.cwd()
             named: dict[Path, str] = {}
             _find_named_files(script, [folder], named)
-            files = [_cache.hash_file(path) for path in (self.model, *self.weights)]
+            files = [
+                list(map(_cache.hash_file, paths)) for paths in ([self.model], self.weights, self.plugins)
+            ]
         except OSError as error:
             raise Error(f"cannot read '{error.filename}': {error.strerror}") from error
         return [self.flags, files, self.script is not None and (script, folder, named)]

@@ -1,4 +1,4 @@
-"""For the authors of scripts: what one does to a payload, which rewrites apply, and what is slow."""
+"""For the authors of scripts: what one does to a payload, and which rewrites would apply."""
 
 from __future__ import annotations
 
@@ -6,73 +6,68 @@ import json
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
-from . import _files, _tools
-from ._model import check_threads
-from ._request import Options, Request, Source, as_file, as_list, read_source
+from . import _tools
+from ._native import Error
+from ._request import FilePath, Source, as_file, as_list, as_paths, check_keys, read_source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _interpret(sequence: str) -> str:
-    return f"--transform-interpreter=entry-point={{{sequence.removeprefix('@')}}}"
+class Steps(TypedDict, total=False):
+    """As the options of `compile`."""
+
+    script: Source | None
+    entry_point: str | None
+    strategy: str | Sequence[str] | None
+    load_dialect_plugin: FilePath | Sequence[FilePath] | None
+    remarks: bool
 
 
-def _preload(script: Path | bytes, scratch: Path) -> str:
-    """The pass can't name standard input, nor a path with a comma. A copy keeps the places of the ops."""
-    copy = scratch / "script"
-    name, text = (script, b"") if isinstance(script, Path) else ("-", script)
-    _tools.run("tenon-opt", [name, "--emit-bytecode", "-o", copy], copy, scratch, text)
-    return f"--transform-preload-library=transform-library-paths={{{copy}}}"
+def _interpret(sequence: str, options: str = "") -> str:
+    return f"--transform-interpreter=entry-point={{{sequence.removeprefix('@')}}} {options}"
 
 
-def apply(
-    payload: Source,
-    *,
-    script: Source | None = None,
-    entry_point: str = "__transform_main",
-    strategy: str | Sequence[str] | None = None,
-    remarks: bool = False,
-) -> str:
+def _transform(payload: Source, steps: Steps, *flags: str) -> tuple[str, str]:
+    """Returns what `tenon-opt` wrote, and its diagnostics."""
+    check_keys(steps, Steps)
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        source, output = as_file(read_source(payload), scratch / "payload"), scratch / "output"
+        plugins = [f"--load-dialect-plugin={path}" for path in as_paths(steps.get("load_dialect_plugin"))]
+        words: list[str | Path] = [source, "-o", output, "--mlir-print-op-on-diagnostic=false", *plugins]
+        if (script := steps.get("script")) is not None:
+            # The pass can't read standard input, nor a path with a comma. A copy keeps its ops' places.
+            given, copy = read_source(script), scratch / "script"
+            path, text = (given, b"") if isinstance(given, Path) else ("-", given)
+            _tools.run("tenon-opt", [path, *plugins, "--emit-bytecode", "-o", copy], copy, scratch, text)
+            entry = (steps.get("entry_point") or "__transform_main").removeprefix("@")
+            # The interpreter would prefer the payload's sequence.
+            if source.is_file() and f"named_sequence @{entry}(".encode() in source.read_bytes():
+                raise Error(f"the payload has a @{entry} of its own; apply that as strategy='{entry}'")
+            words += [f"--transform-preload-library=transform-library-paths={{{copy}}}", _interpret(entry)]
+        for strategy in as_list(steps.get("strategy")):
+            # The checks for stale handles are quadratic, and only a new script needs them.
+            options = "disable-expensive-checks" * strategy.lstrip("@").startswith("tenon_")
+            words += [_interpret(strategy, options)] * (strategy != "none")
+        words += ["--remarks-filter-missed=tenon"] * bool(steps.get("remarks"))
+        diagnostics = _tools.run("tenon-opt", [*words, *flags], output, scratch)
+        return output.read_text("utf-8"), diagnostics
+
+
+def apply(payload: Source, **steps: Unpack[Steps]) -> str:
     """Returns the payload's text after the script and then the strategies, or by default `tenon_cpu`."""
-    strategies = ["tenon_cpu"] if script is None and strategy is None else as_list(strategy)
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        output = scratch / "output"
-        words: list[str | Path] = [as_file(read_source(payload), scratch / "payload"), "-o", output]
-        words += ["--mlir-print-op-on-diagnostic=false"] + ["--remarks-filter-missed=tenon"] * remarks
-        if script is not None:
-            words += [_preload(read_source(script), scratch), _interpret(entry_point)]
-        words += [_interpret(sequence) for sequence in strategies if sequence != "none"]
-        _tools.show(_tools.run("tenon-opt", words, output, scratch))
-        return output.read_text("utf-8")
+    if steps.get("script") is None and steps.get("strategy") is None:
+        steps["strategy"] = "tenon_cpu"
+    text, diagnostics = _transform(payload, steps)
+    _tools.show(diagnostics)
+    return text
 
 
-def _spell_run(inputs: Sequence[Any], threads: int | None, scratch: Path) -> list[str]:
-    check_threads(threads)
-    words = [f"--input={_files.spell_input(value, scratch / f'input{i}')}" for i, value in enumerate(inputs)]
-    return words + [f"--threads={threads}"] * bool(threads)
-
-
-def profile(
-    model: Source, *inputs: Any, seconds: float = 0.5, threads: int | None = None, **options: Unpack[Options]
-) -> dict[str, Any]:
-    """Times each kernel, and returns the `profile` of `tenon-run --json`.
-
-    An input is an array, a number, or a string for `--input` such as `"8x16"`. Those left out are random.
-    """
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        request, output = Request.make(model, options, scratch), scratch / "output"
-        words = [
-            *request.words,
-            *_spell_run(inputs, threads, scratch),
-            "--profile",
-            f"--bench-time={seconds}",
-        ]
-        _tools.show(_tools.run("tenon-run", [*words, "--json"], output, scratch, request.stdin))
-        # The report follows whatever the model prints.
-        _, brace, report = ("\n" + output.read_text("utf-8")).rpartition("\n{\n")
-        return dict(json.loads(brace + report)["profile"])
+def advise(payload: Source, **steps: Unpack[Steps]) -> Any:
+    """Says which rewrites apply to each op, after any steps, as `tenon-opt --tenon-advise=json` does."""
+    text, diagnostics = _transform(payload, steps, "--tenon-advise=json")
+    _tools.show(diagnostics)
+    return json.loads(text)

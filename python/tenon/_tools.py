@@ -7,11 +7,12 @@ another process. That also keeps LLVM out of this one, where another library may
 from __future__ import annotations
 
 import os
+import re
 import signal
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from ._native import Error
@@ -24,19 +25,23 @@ class CompileWarning(UserWarning):
     """The compiler warned, but went on."""
 
 
-def run(tool: str, words: Iterable[str | Path], output: Path, scratch: Path, stdin: bytes = b"") -> str:
-    """Returns the diagnostics of a tool that writes `output`, as a file or else by printing it."""
+def run(tool: str, words: Sequence[str | Path], output: Path, scratch: Path, stdin: bytes = b"") -> str:
+    """Returns the diagnostics of a tool that writes `output`. With `--json`, that is what it prints."""
     try:
         done = subprocess.run([FOLDER / tool, *words], input=stdin, capture_output=True)
     except (OSError, ValueError) as error:
         raise Error(f"cannot run {tool}: {error}") from error
     diagnostics = done.stderr.decode(errors="replace").replace(f"{scratch}{os.sep}", "").strip()
-    if done.stdout and not output.exists():
-        output.write_bytes(done.stdout)
+    diagnostics = re.sub(f"^{tool}: ", "", diagnostics, flags=re.MULTILINE)
+    # The report follows whatever a script or a model prints.
+    printed = done.stdout
+    if "--json" in words and (start := (b"\n" + printed).rfind(b"\n{\n")) >= 0:
+        output.write_bytes(printed[start:])
+        printed = printed[:start]
+    print(printed.decode(errors="replace"), end="")
     # Where SIGCHLD is ignored, every status reads as 0.
     if done.returncode == 0 and output.exists():
         return diagnostics
-    diagnostics = diagnostics.replace(f"{tool}: error: ", "error: ")
     if done.returncode < 0:
         diagnostics += f"\nerror: {tool} was stopped: {signal.strsignal(-done.returncode)}"
     elif done.returncode == _CANNOT_START:

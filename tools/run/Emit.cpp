@@ -209,7 +209,7 @@ static Error writeAlike(const Emission &emission,
     return error;
   if (Error error =
           artifacts.front().kind == Artifact::Loadable
-              ? describeFunctions(*module, emission.functions)
+              ? describeFunctions(*module, emission.functions, profileWriters)
               : exportCInterfaces(*module, emission.functions, profileWriters))
     return error;
   std::unique_ptr<TargetMachine> machine =

@@ -206,7 +206,8 @@ static void hookFailures(Module &module, GlobalVariable *contents) {
   }
 }
 
-Error describeFunctions(Module &module, ArrayRef<Prototype> functions) {
+Error describeFunctions(Module &module, ArrayRef<Prototype> functions,
+                        ArrayRef<StringRef> profileWriters) {
   if (module.getNamedValue(runtime::contentsSymbol))
     return makeError("the name @{0} is Tenon's own", runtime::contentsSymbol);
   Describer make{module};
@@ -220,11 +221,15 @@ Error describeFunctions(Module &module, ArrayRef<Prototype> functions) {
          buildEntry(*module.getFunction(function.name),
                     function.results.size()),
          alignment}));
+  SmallVector<Constant *> writers;
+  for (StringRef name : profileWriters)
+    writers.push_back(module.getFunction(name));
   Constant *unset = ConstantAggregateZero::get(
       llvm::ArrayType::get(Type::getInt8Ty(make.context), sizeof(Hooks)));
-  Constant *value = make.record({make.number(runtime::formatVersion), unset,
-                                 make.number(functions.size()),
-                                 make.pointTo(make.record(records))});
+  Constant *value = make.record(
+      {make.number(runtime::formatVersion), unset,
+       make.number(functions.size()), make.pointTo(make.record(records)),
+       make.number(writers.size()), make.pointTo(make.record(writers))});
   auto *contents =
       new GlobalVariable(module, value->getType(),
                          /*isConstant=*/false, GlobalValue::ExternalLinkage,

@@ -19,7 +19,8 @@ void protectTensorArguments(mlir::FunctionOpInterface function);
 
 /// Before LLVM optimizes: exports the description alone, and hooks failures.
 llvm::Error describeFunctions(llvm::Module &module,
-                              llvm::ArrayRef<Prototype> functions);
+                              llvm::ArrayRef<Prototype> functions,
+                              llvm::ArrayRef<llvm::StringRef> profileWriters);
 
 /// After that: hooks parallel regions, and runs them on the host's threads.
 llvm::Error hookThreads(llvm::Module &module);

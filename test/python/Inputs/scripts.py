@@ -1,5 +1,7 @@
 """Scripts, their failures, and what helps to write them."""
 
+import contextlib
+import io
 import os
 import signal
 import tempfile
@@ -73,6 +75,42 @@ class Scripts(Case):
         x = np.ones((300, 3), np.float32)
         profile = tenon.profile(HERE / "functions.mlir", x, 0.5, function="forward", seconds=0, threads=1)
         self.assertEqual([kernel["calls"] for kernel in profile["kernels"]], [1])
+
+    def test_tune(self):
+        knob = script("""%n = transform.tune.knob<"n"> options = [2, 4] -> !transform.any_param""")
+        tuned = tenon.tune(SHARE, True, 7, np.int32(4), script=knob, seconds=0, threads=1)
+        self.assertIn('knob<"n"> = ', tuned.script)
+        self.assertEqual(tuned.report["searches"][0]["points"], 2)
+        for _ in ("compiled", "cached"):
+            with self.assertWarnsRegex(tenon.CompileWarning, "changed nothing"):
+                self.assertEqual(tenon.compile(SHARE, script=tuned.script)(True, 7, 4), 3)
+
+    def test_what_a_script_prints(self):
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            tenon.apply(SHARE, script=script('transform.print {name = "here"}'))
+        self.assertIn("[[[ IR printer: here top-level ]]]", printed.getvalue())
+
+    def test_pin_from_a_profile(self):
+        counting = tenon.compile(
+            SHARE, script=script('transform.tenon.count_values %root {within, file = ""} : !any')
+        )
+        for a in range(100):
+            counting(a % 2, a, 4)
+        counting.write_profile("calls.json")
+        pin = script('transform.tenon.pin %root {within, profile = "calls.json"} : !any')
+        self.assertRegex(tenon.apply(SHARE, script=pin), r"@share_pinned\w*_4\(")
+        with self.assertFails("cannot write the profile 'absent/calls.json'"):
+            counting(0, 0, 1)
+            counting.write_profile("absent/calls.json")
+        with self.assertFails("the model counts nothing"):
+            tenon.compile(SHARE).write_profile()
+
+    def test_the_payloads_own_script(self):
+        payload = SHARE.replace("remsi", "muli")
+        both = HOIST.replace("  transform.named_sequence", payload + "\n  transform.named_sequence", 1)
+        self.assertRegex(tenon.apply(both, strategy="__transform_main"), r"arith.muli.*\n.*scf.if")
+        with self.assertFails("the payload has a @__transform_main of its own"):
+            tenon.apply(both, script=script(""))
 
 
 unittest.main()
