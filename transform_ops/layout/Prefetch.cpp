@@ -243,10 +243,6 @@ private:
   Value apply(Value left, Value right) {
     return rewriter.createOrFold<OpT>(location, left, right);
   }
-  Value clamp(Value index, Value most) {
-    return apply<arith::MaxSIOp>(apply<arith::MinSIOp>(index, most),
-                                 constant(0));
-  }
   Value countSteps(const Counter &counter, Value end);
   void prefetch(Value buffer, ValueRange indices, int64_t locality) {
     produced.add(0,
@@ -272,12 +268,9 @@ void PrefetchBuilder::buildAhead(const Group &group) {
       int64_t growth =
           getGrowth(line, index, *group.mover, plan.options.distance);
       indices.push_back(line.build(index + growth, rewriter, location));
-      if (!growth)
-        continue;
-      Value size = rewriter.createOrFold<memref::DimOp>(location, line.buffer,
-                                                        dimension);
-      indices.back() =
-          clamp(indices.back(), apply<arith::SubIOp>(size, constant(1)));
+      if (growth)
+        indices.back() = clampToBuffer(rewriter, location, indices.back(),
+                                       line.buffer, dimension);
     }
     prefetch(line.buffer, indices, plan.options.locality);
   }
@@ -334,7 +327,8 @@ void PrefetchBuilder::buildStream(const Group &group) {
   }
   Value room = apply<arith::SubIOp>(constant(size),
                                     apply<arith::MulIOp>(iterations, advance));
-  start = clamp(apply<arith::AddIOp>(start, lead), room);
+  start =
+      clampIndex(rewriter, location, apply<arith::AddIOp>(start, lead), room);
   Value gap = apply<arith::DivUIOp>(advance, constant(count));
 
   rewriter.setInsertionPointToStart(loop.getBody());

@@ -180,23 +180,20 @@ static Operation *buildPrefetch(Job &job, RewriterBase &rewriter) {
   SmallVector<Value> indices;
   AffineExpr corner = rewriter.getAffineDimExpr(operands.size());
   operands.emplace_back();
-  Value zero = arith::ConstantIndexOp::create(rewriter, location, 0);
   for (auto [dimension, size] :
        llvm::enumerate(job.corner.buffer.getType().getShape())) {
     pieces /= counts[dimension];
     AffineExpr offset =
         piece.floorDiv(pieces) % counts[dimension] * strides[dimension];
-    AffineExpr last = rewriter.getAffineConstantExpr(
-        size - (dimension == job.walked ? strides[dimension] : 1));
     operands.back() =
         job.corner.build(job.corner.indices[dimension], rewriter, location);
-    indices.push_back(arith::MaxSIOp::create(
-        rewriter, location, zero,
-        affine::AffineMinOp::create(rewriter, location,
-                                    AffineMap::get(operands.size(), 0,
-                                                   {corner + offset, last},
-                                                   rewriter.getContext()),
-                                    operands)));
+    Value index = affine::AffineApplyOp::create(
+        rewriter, location, AffineMap::get(operands.size(), 0, corner + offset),
+        operands);
+    Value last = arith::ConstantIndexOp::create(
+        rewriter, location,
+        size - (dimension == job.walked ? strides[dimension] : 1));
+    indices.push_back(clampIndex(rewriter, location, index, last));
   }
   rewriter.setInsertionPointToStart(inner.getBody());
   // An exact division is one that LLVM can turn back into a counter.

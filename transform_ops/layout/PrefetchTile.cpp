@@ -1,6 +1,5 @@
 #include "tenon/transform_ops/layout/PrefetchTile.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/analysis/memory/AccessedElements.h"
@@ -120,18 +119,11 @@ void PrefetchTile::commit(Plan &plan, RewriterBase &rewriter,
   const ReadAddress &ahead = plan.ahead;
   Location location = ahead.read->getLoc();
   rewriter.setInsertionPoint(ahead.read);
-  Value zero = arith::ConstantIndexOp::create(rewriter, location, 0);
-  Value one = arith::ConstantIndexOp::create(rewriter, location, 1);
   auto buildIndex = [&](Value buffer, int64_t dimension,
                         int64_t offset) -> Value {
-    Value last = rewriter.createOrFold<arith::SubIOp>(
-        location,
-        rewriter.createOrFold<memref::DimOp>(location, buffer, dimension), one);
     Value index =
         ahead.build(ahead.indices[dimension] + offset, rewriter, location);
-    return arith::MaxSIOp::create(
-        rewriter, location, zero,
-        arith::MinSIOp::create(rewriter, location, index, last));
+    return clampToBuffer(rewriter, location, index, buffer, dimension);
   };
   int64_t columns = static_cast<int64_t>(ahead.indices.size()) - 1;
   int64_t line = std::max<int64_t>(cacheLineBytes / ahead.getElementBytes(), 1);

@@ -96,4 +96,19 @@ int64_t ReadAddress::getElementBytes() const {
                    llvm::divideCeil(element.getIntOrFloatBitWidth(), 8), 1);
 }
 
+Value clampIndex(OpBuilder &builder, Location location, Value index,
+                 Value last) {
+  Value capped = builder.createOrFold<arith::MinSIOp>(location, index, last);
+  Value zero = arith::ConstantIndexOp::create(builder, location, 0);
+  return builder.createOrFold<arith::MaxSIOp>(location, capped, zero);
+}
+
+Value clampToBuffer(OpBuilder &builder, Location location, Value index,
+                    Value buffer, int64_t dimension) {
+  Value size = builder.createOrFold<memref::DimOp>(location, buffer, dimension);
+  Value one = arith::ConstantIndexOp::create(builder, location, 1);
+  return clampIndex(builder, location, index,
+                    builder.createOrFold<arith::SubIOp>(location, size, one));
+}
+
 } // namespace tenon

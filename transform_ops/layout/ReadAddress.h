@@ -34,6 +34,15 @@ std::optional<ReadAddress> findReadAddress(mlir::Operation *op,
 std::optional<ReadAddress> findAddress(mlir::Operation *op,
                                        IndexAlgebra &algebra);
 
+/// The nearest index from 0 to `last`, so that a hint stays inside its buffer.
+mlir::Value clampIndex(mlir::OpBuilder &builder, mlir::Location location,
+                       mlir::Value index, mlir::Value last);
+
+/// The nearest index that `dimension` of `buffer` has.
+mlir::Value clampToBuffer(mlir::OpBuilder &builder, mlir::Location location,
+                          mlir::Value index, mlir::Value buffer,
+                          int64_t dimension);
+
 } // namespace tenon
 
 #endif // TENON_TRANSFORM_OPS_LAYOUT_READADDRESS_H
