@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -330,6 +331,9 @@ static LogicalResult assumeCarriedType(scf::ForOp loop,
           carried, createShapeCast(rewriter, loop.getLoc(), type, sharp),
           sharp.getDefiningOp());
     }
+    // The assumption may leave the loop unused, and it still has to be checked.
+    rewriter.setInsertionPointToStart(loop.getBody());
+    LLVM::Trap::create(rewriter, loop.getLoc());
     rewriter.setInsertionPoint(loop);
     auto assumed = UnrealizedConversionCastOp::create(rewriter, loop.getLoc(),
                                                       type, source);

@@ -13,6 +13,9 @@ namespace tenon::counter_source {
 /// Declarations of the C functions that the rest calls.
 extern const llvm::StringLiteral library;
 
+/// A part of `getShared`, whose `$NAME`s that function fills in.
+extern const llvm::StringLiteral writing;
+
 /// What all the counters of a module share. It defines `sharedName`.
 std::string getShared();
 constexpr llvm::StringLiteral sharedName = "tenon.counts.add";

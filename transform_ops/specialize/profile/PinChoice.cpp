@@ -27,7 +27,7 @@ static void readShare(OptionReader &reader, StringRef name, bool hasProfile,
   } else if (auto whole = dyn_cast<IntegerAttr>(given)) {
     share = whole.getValue().roundToDouble();
   }
-  if (!(share >= 0 && share <= 1))
+  if (std::isnan(share) || share < 0 || share > 1)
     reader.reject(name, llvm::formatv("must be from 0 to 1, not {0}", given));
   if (!hasProfile)
     reader.reject(name, "needs a 'profile'");
