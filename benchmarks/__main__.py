@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import calls, harness_driver, pages, plot, report, rewrites, scaling, tuning
+from benchmarks import calls, harness_driver, pages, pinning, plot, report, rewrites, scaling, tuning
 from benchmarks.kernels import KernelBenchmark
 from benchmarks.models import KINDS, positive
 from benchmarks.network import cases, race
@@ -20,7 +20,7 @@ from benchmarks.workloads import CONTENDERS, SIZES, Workload, parse_shape, suite
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "dist/bench"
-STEPS = ("networks", "compile", "time", "scaling", "calls", "rewrites", "tuning")
+STEPS = ("networks", "compile", "time", "scaling", "calls", "rewrites", "tuning", "pinning")
 
 
 def shape(text: str) -> Workload:
@@ -126,6 +126,8 @@ def measure(options: argparse.Namespace, folder: Path) -> Results:
     if "tuning" in options.steps:
         seconds = options.seconds or (3 if options.quick else tuning.MINUTE)
         tuning.run(options.prefix, folder, options.threads[0], seconds, results)
+    if "pinning" in options.steps:
+        pinning.run(options.prefix, folder, options.quick, results)
     return results
 
 

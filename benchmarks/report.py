@@ -152,6 +152,18 @@ def setup(results: Results) -> str:
     return "\n".join(f"- {name}: {text}" for name, text in {"CPU": results["machine"], **versions}.items())
 
 
+def pin_table(results: Results) -> str:
+    rows = [
+        [str(gain["width"]), ", ".join(map(str, gain["pins"]))]
+        + [three_figures(gain["microseconds"][name]) for name in ("general", "counted", "pinned")]
+        + [ratio_cell(gain["microseconds"]["general"] / gain["microseconds"]["pinned"])]
+        + [f"{gain['library_bytes'][name] / 1024:,.0f}" for name in ("general", "pinned")]
+        for gain in results.get("pins", [])
+    ]
+    times = ["General, µs", "Counting, µs", "Pinned, µs"]
+    return table(["Width", "Pinned rows", *times, "Gain", "General, KiB", "Pinned, KiB"], rows)
+
+
 def sections(results: Results) -> dict[str, str]:
     """The Markdown of each region that the results have something for."""
     races = results["races"]
@@ -169,6 +181,7 @@ def sections(results: Results) -> dict[str, str]:
         "calls": call_table(results),
         "rewrites": rewrite_table(results),
         "gains": gain_table(results),
+        "pins": pin_table(results),
         "shortcuts": shortcut_table(results),
     }
     return {name: text for name, text in regions.items() if text}

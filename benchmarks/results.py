@@ -86,6 +86,14 @@ class Shortcut(TypedDict):
     """Of a call, with the script that the search wrote."""
 
 
+class PinGain(TypedDict):
+    width: int
+    pins: list[int]
+    microseconds: dict[str, float]
+    """For a call of the `general`, the `counted` and the `pinned` code."""
+    library_bytes: dict[str, int]
+
+
 class Results(TypedDict):
     machine: str
     races: list[Race]
@@ -98,6 +106,7 @@ class Results(TypedDict):
     gains: NotRequired[list[Gain]]
     shortcuts: NotRequired[list[Shortcut]]
     """The exhaustive search comes first."""
+    pins: NotRequired[list[PinGain]]
     failures: list[str]
 
 
