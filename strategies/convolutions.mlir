@@ -25,7 +25,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_pack_convolution_weights(%root: !any {transform.readonly}) {
     %ops = transform.collect_matching @tenon_is_convolution in %root : (!any) -> !any
     %tile, %layout = transform.tenon.match.convolution_registers %ops : (!any) -> (!param, !param)
-    %packs = transform.tenon.pack_weights %ops with (layout = %layout) {skip_refused} : (!any, !param) -> !any
+    %packs = transform.tenon.pack_weights %ops with (layout = %layout) {keep_width, skip_refused} : (!any, !param) -> !any
     transform.tenon.fold_constant_layout %packs {skip_refused} : !any
     transform.yield
   }

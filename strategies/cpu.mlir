@@ -82,7 +82,7 @@ module attributes {transform.with_named_sequence} {
     transform.include @tenon_pack_convolution_weights failures(propagate) (%root) : (!any) -> ()
     %ops = transform.collect_matching @tenon_cpu_match_contraction in %root : (!any) -> !any
     %choice:4 = transform.tenon.match.cpu_tiles %ops : (!any) -> (!param, !param, !param, !param)
-    transform.tenon.pack_weights %ops with (layout = %choice#3) {skip_refused} : (!any, !param) -> ()
+    transform.tenon.pack_weights %ops with (layout = %choice#3) {keep_width, skip_refused} : (!any, !param) -> ()
     transform.tenon.fold_constant_layout %root {within, skip_refused} : !any
     transform.tenon.share_kernel %root {within, skip_refused} : !any
     transform.yield

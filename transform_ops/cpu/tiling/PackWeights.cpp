@@ -17,6 +17,7 @@ void PackWeights::Options::read(OptionReader &reader) {
   width = std::max(m, n);
   if (k || (m && n))
     reader.reject("layout", "must give one width, for m or for n");
+  reader.read("keep_width", keepsWidth);
 }
 
 static Verdict<Weight> findConstantWeight(const Contraction &contraction,
@@ -28,6 +29,25 @@ static Verdict<Weight> findConstantWeight(const Contraction &contraction,
   if (weight->panelWidth)
     return refuse("the weight is already blocked");
   return *weight;
+}
+
+static ShapedType getStoredType(const PackWeights::Layout &layout) {
+  return cast<ShapedType>(layout.use->get().getType());
+}
+
+/// The constant that `tensor` is, or is a view or a transpose of; or null.
+static ElementsAttr findConstant(Value tensor) {
+  constexpr int maxSteps = 8;
+  ElementsAttr elements;
+  for (int steps = 0;
+       steps < maxSteps && !matchPattern(tensor, m_Constant(&elements));
+       ++steps) {
+    Operation *op = tensor.getDefiningOp();
+    if (!op || op->getNumOperands() == 0)
+      break;
+    tensor = op->getOperand(0);
+  }
+  return elements;
 }
 
 /// The batch comes first, then the panels, then the terms as the loops run.
@@ -56,7 +76,7 @@ Verdict<PackWeights::Plan> PackWeights::analyze(Operation *target,
     return weight.takeRefusal();
   if (!options.width)
     return refuse("'layout' gives no width");
-  Plan plan{{}, options.width};
+  Plan plan{{}, options.width, {}};
   Indices terms = found->nest.find(target)->getReductionLoops();
   for (const Reads::Load *load : found->reads.getLoads(target)) {
     const Indices &indices = load->access.indices;
@@ -82,10 +102,26 @@ Verdict<PackWeights::Plan> PackWeights::analyze(Operation *target,
           layout.interleaved = dimension;
           layout.terms = found->nest.getStaticSize(terms.back());
         }
-    if (layout.terms > 1 || columns + 1 < type.getRank() ||
-        type.getDimSize(columns) != plan.width)
-      plan.layouts.push_back(layout);
+    plan.layouts.push_back(layout);
   }
+
+  // The largest tensor counts: other weights may have equal scales.
+  if (options.keepsWidth && !plan.layouts.empty()) {
+    const Layout &largest =
+        *llvm::max_element(plan.layouts, [](auto &a, auto &b) {
+          return getStoredType(a).getNumElements() <
+                 getStoredType(b).getNumElements();
+        });
+    if (ElementsAttr elements = findConstant(largest.use->get())) {
+      plan.source = {constants.getFirst(elements), largest.columns};
+      plan.width = firstWidths.lookup_or(*plan.source, plan.width);
+    }
+  }
+  llvm::erase_if(plan.layouts, [&](const Layout &layout) {
+    ShapedType type = getStoredType(layout);
+    return layout.terms <= 1 && layout.columns + 1 == type.getRank() &&
+           type.getDimSize(layout.columns) == plan.width;
+  });
   if (plan.layouts.empty())
     return refuse("the weight is one value or one panel, or no dimension of it "
                   "is just the columns");
@@ -94,6 +130,8 @@ Verdict<PackWeights::Plan> PackWeights::analyze(Operation *target,
 
 void PackWeights::commit(Plan &plan, RewriterBase &rewriter,
                          Produced &produced) {
+  if (plan.source)
+    firstWidths[*plan.source] = plan.width;
   for (Layout &layout : plan.layouts) {
     Value stored = layout.use->get();
     Operation *user = layout.use->getOwner();

@@ -5,6 +5,7 @@
 
 #include "tenon/analysis/index/Contraction.h"
 #include "tenon/interfaces/Rule.h"
+#include "tenon/transform_ops/utils/EqualConstants.h"
 
 namespace tenon::cpu {
 
@@ -14,6 +15,7 @@ public:
 
   struct Options {
     int64_t width = 0;
+    bool keepsWidth = false;
     void read(OptionReader &reader);
   };
   /// One stored tensor of the weight.
@@ -27,9 +29,13 @@ public:
     /// many; or -1 and 1.
     int64_t interleaved = -1, terms = 1;
   };
+  /// The constant behind a weight, and the dimension that is cut into panels.
+  using Source = std::pair<mlir::Attribute, int64_t>;
   struct Plan {
     llvm::SmallVector<Layout> layouts;
     int64_t width;
+    /// Only under `keep_width`.
+    std::optional<Source> source;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &) {
@@ -43,6 +49,10 @@ public:
       footprint.push_back(layout.use->getOwner());
   }
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
+
+private:
+  EqualConstants constants;
+  llvm::DenseMap<Source, int64_t> firstWidths;
 };
 
 /// Matches a contraction whose weight `block_contraction` can lay out ahead of

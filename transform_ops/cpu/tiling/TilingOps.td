@@ -202,7 +202,8 @@ defm PackWeights : Tenon_Rewrite<"pack_weights", "pack the weight",
   }],
   erasesTarget = false,
   options = (ins Tenon_Option<I64ArrayAttr,
-      "The width of a panel, as the first or the second of three sizes; `match.cpu_tiles` gives it.">:$layout),
+      "The width of a panel, as the first or the second of three sizes; `match.cpu_tiles` gives it.">:$layout,
+      Tenon_Flag<"Gives a weight the width that an earlier target gave an equal one, so that they are stored once.">:$keep_width),
   produced = [Tenon_Handle<"packs", "The `linalg.pack` ops.">]>;
 
 defm ConstantWeight : Tenon_Matcher<"constant_weight",

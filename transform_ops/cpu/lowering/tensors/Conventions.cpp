@@ -76,7 +76,7 @@ ModuleState::ModuleState(Operation *root) {
 memref::GlobalOp ModuleState::getGlobal(OpBuilder &builder, Operation *user,
                                         ElementsAttr elements) {
   Operation *module = SymbolTable::getNearestSymbolTable(user);
-  memref::GlobalOp &global = globals[{module, elements}];
+  memref::GlobalOp &global = globals[{module, constants.getFirst(elements)}];
   if (global)
     return global;
 

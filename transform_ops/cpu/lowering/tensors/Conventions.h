@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/SymbolTable.h"
+#include "tenon/transform_ops/utils/EqualConstants.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace tenon::bufferize {
@@ -56,6 +57,7 @@ private:
   llvm::DenseMap<std::pair<mlir::Operation *, mlir::Attribute>,
                  mlir::memref::GlobalOp>
       globals;
+  EqualConstants constants;
   llvm::StringMap<unsigned> numGlobalsNamed;
 };
 
