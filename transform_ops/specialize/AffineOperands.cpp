@@ -12,7 +12,7 @@ namespace tenon {
 
 /// Adds the indices on which it depends whether `dim` is a symbol. Fails if it
 /// is one for measuring a value at the top level of `span`.
-static LogicalResult addSizes(ShapedDimOpInterface dim, const Span &span,
+static LogicalResult addSizes(ShapedDimOpInterface dim, const CodeSpan &span,
                               SmallVectorImpl<Value> &pending) {
   Value shaped = dim.getShapedValue();
   if (!span.contains(shaped))
@@ -31,7 +31,7 @@ static LogicalResult addSizes(ShapedDimOpInterface dim, const Span &span,
   return success(!span.contains(shaped));
 }
 
-Operation *findUserOfTopLevelSymbol(const Span &span) {
+Operation *findUserOfTopLevelSymbol(const CodeSpan &span) {
   if (!isAffineTopLevel(span.getBlock()))
     return nullptr;
   Region *scope = span.getBlock()->getParent();
@@ -61,7 +61,7 @@ Operation *findUserOfTopLevelSymbol(const Span &span) {
   });
 }
 
-std::optional<Refusal> checkResultsMayBeOpaque(const Span &span) {
+std::optional<Refusal> checkResultsMayBeOpaque(const CodeSpan &span) {
   if (isAffineTopLevel(span.getBlock()))
     return std::nullopt;
   llvm::SetVector<Value> affected;

@@ -3,16 +3,16 @@
 #ifndef TENON_TRANSFORM_OPS_SPECIALIZE_AFFINEOPERANDS_H
 #define TENON_TRANSFORM_OPS_SPECIALIZE_AFFINEOPERANDS_H
 
-#include "tenon/transform_ops/specialize/Span.h"
+#include "tenon/transform_ops/specialize/CodeSpan.h"
 
 namespace tenon {
 
 /// An op of `span` that would lose a symbol if the span were nested in a
 /// region, or null.
-mlir::Operation *findUserOfTopLevelSymbol(const Span &span);
+mlir::Operation *findUserOfTopLevelSymbol(const CodeSpan &span);
 
 /// Says which later op needs a result of `span` to stay affine, if any does.
-std::optional<Refusal> checkResultsMayBeOpaque(const Span &span);
+std::optional<Refusal> checkResultsMayBeOpaque(const CodeSpan &span);
 
 /// Calls `mendAffineApply` for all of `root`.
 void mendAffineApplies(mlir::RewriterBase &rewriter, mlir::Operation *root);

@@ -76,7 +76,7 @@ std::optional<Refusal> FunctionRule::checkHost(Operation *function) const {
   return std::nullopt;
 }
 
-Verdict<OutlineHostOpInterface> FunctionRule::findHost(const Span &span) {
+Verdict<OutlineHostOpInterface> FunctionRule::findHost(const CodeSpan &span) {
   Operation *parent = span.getBlock()->getParentOp();
   Operation *function = parent;
   while (function && !isa<FunctionOpInterface>(function) &&

@@ -4,7 +4,7 @@
 #include "mlir/IR/SymbolTable.h"
 #include "tenon/interfaces/OutlineHostInterface.h"
 #include "tenon/interfaces/Rule.h"
-#include "tenon/transform_ops/specialize/Span.h"
+#include "tenon/transform_ops/specialize/CodeSpan.h"
 
 namespace tenon {
 
@@ -22,7 +22,7 @@ protected:
   std::optional<Refusal> checkHost(mlir::Operation *function) const;
 
   /// The function around `span`, if the span can move to one beside it.
-  Verdict<OutlineHostOpInterface> findHost(const Span &span);
+  Verdict<OutlineHostOpInterface> findHost(const CodeSpan &span);
 
   /// Replaces `wrapper` by a call. The name gets a number if it is taken.
   Outlined outline(mlir::RewriterBase &rewriter,

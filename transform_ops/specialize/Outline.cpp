@@ -15,14 +15,14 @@ void Outline::Options::read(OptionReader &reader) {
     reader.reject("arm", "can't be combined with 'through'");
 }
 
-static Verdict<Span> findSpan(Operation *first, Operation *last) {
+static Verdict<CodeSpan> findSpan(Operation *first, Operation *last) {
   Verdict<SmallVector<Operation *>> run = findRun(first, last);
   if (run.isRefused())
     return run.takeRefusal();
-  return Span(*run, last->getNextNode());
+  return CodeSpan(*run, last->getNextNode());
 }
 
-static Verdict<Span> findArm(Operation *target, int64_t position) {
+static Verdict<CodeSpan> findArm(Operation *target, int64_t position) {
   auto conditional = dyn_cast<ConditionalOpInterface>(target);
   if (!conditional)
     return refuse("'arm' needs a conditional, but '{0}' does not implement "
@@ -40,7 +40,7 @@ static Verdict<Span> findArm(Operation *target, int64_t position) {
 
 Verdict<Outline::Plan> Outline::analyze(Operation *target,
                                         const Options &options) {
-  Verdict<Span> span =
+  Verdict<CodeSpan> span =
       options.arm
           ? findArm(target, *options.arm)
           : findSpan(target, options.through ? options.through : target);

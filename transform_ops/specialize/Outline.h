@@ -22,7 +22,7 @@ public:
   };
   struct Plan {
     mlir::Operation *target;
-    Span span;
+    CodeSpan span;
     OutlineHostOpInterface host;
     std::string name;
   };

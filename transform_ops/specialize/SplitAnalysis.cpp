@@ -126,8 +126,8 @@ SplitOnConstant::readConstants(Value value, ArrayRef<Attribute> given) {
   return SmallVector<Attribute>(distinct.getArrayRef());
 }
 
-Verdict<Span> SplitOnConstant::findSpan(ArrayRef<Quantity> quantities,
-                                        bool untilLastUse, Budget &budget) {
+Verdict<CodeSpan> SplitOnConstant::findSpan(ArrayRef<Quantity> quantities,
+                                            bool untilLastUse, Budget &budget) {
   Value value = quantities.front().value;
   Block *block = value.getParentBlock();
   Operation *definition = value.getDefiningOp();
@@ -169,7 +169,7 @@ Verdict<Span> SplitOnConstant::findSpan(ArrayRef<Quantity> quantities,
       awaitUsers(next->getResult(0));
   }
 
-  Span span(run, next);
+  CodeSpan span(run, next);
   Region *region = block->getParent();
   if (takesAll && !region->hasOneBlock() &&
       dominance.isReachableFromEntry(block)) {
@@ -242,7 +242,7 @@ SplitOnConstant::planSplit(PinChoice choice, Location location,
   Budget budget(*this, options, choice.cases.size(), countEarlierCopies(block));
   if (std::optional<Refusal> refusal = budget.check())
     return std::move(*refusal);
-  Verdict<Span> span = findSpan(choice.quantities, untilLastUse, budget);
+  Verdict<CodeSpan> span = findSpan(choice.quantities, untilLastUse, budget);
   if (span.isRefused())
     return span.takeRefusal();
   if (std::optional<Refusal> refusal = span->checkMovable())

@@ -34,7 +34,7 @@ public:
     PinChoice choice;
     mlir::Location location;
     /// None if a profile gave no case, and so nothing changes.
-    std::optional<Span> span = std::nullopt;
+    std::optional<CodeSpan> span = std::nullopt;
     /// Null if the branches stay in place.
     OutlineHostOpInterface host = nullptr;
     bool outlinesFallback = false;
@@ -86,8 +86,8 @@ private:
                                 const Options &options);
   Verdict<Plan> planSplit(PinChoice choice, mlir::Location location,
                           const Options &options, bool untilLastUse);
-  Verdict<Span> findSpan(llvm::ArrayRef<Quantity> quantities, bool untilLastUse,
-                         Budget &budget);
+  Verdict<CodeSpan> findSpan(llvm::ArrayRef<Quantity> quantities,
+                             bool untilLastUse, Budget &budget);
   mlir::Operation *buildBranch(mlir::RewriterBase &rewriter, const Plan &plan,
                                const Original &original,
                                llvm::ArrayRef<mlir::Attribute> constants,

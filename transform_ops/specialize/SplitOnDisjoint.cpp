@@ -52,7 +52,7 @@ static Plan divideRun(ArrayRef<Operation *> run, Effects &effects) {
     else
       copied.insert(op);
   }
-  return {Span(copied.getArrayRef(), run.back()->getNextNode()),
+  return {CodeSpan(copied.getArrayRef(), run.back()->getNextNode()),
           std::move(ahead)};
 }
 
@@ -88,7 +88,8 @@ static void choose(const Candidates &candidates, Aliasing &aliasing,
 
 /// Whether `value` is from outside `span`, or is a `memref.reinterpret_cast` or
 /// a part of one that can be computed there.
-static bool isAvailableAhead(Value value, const Span &span, unsigned depth) {
+static bool isAvailableAhead(Value value, const CodeSpan &span,
+                             unsigned depth) {
   if (!span.contains(value))
     return true;
   Operation *op = value.getDefiningOp();
@@ -269,7 +270,7 @@ static void keepOriginalMemrefs(Operation *original, const Plan &plan,
   });
 }
 
-static void copyAhead(RewriterBase &rewriter, Value value, const Span &span,
+static void copyAhead(RewriterBase &rewriter, Value value, const CodeSpan &span,
                       IRMapping &copies) {
   if (!span.contains(value) || copies.contains(value))
     return;

@@ -4,7 +4,7 @@
 #define TENON_TRANSFORM_OPS_SPECIALIZE_SPLITONDISJOINT_H
 
 #include "tenon/analysis/memory/Effects.h"
-#include "tenon/transform_ops/specialize/Span.h"
+#include "tenon/transform_ops/specialize/CodeSpan.h"
 
 namespace tenon {
 
@@ -20,7 +20,7 @@ public:
 
   struct Plan {
     /// The ops to copy. The first is the target.
-    Span span;
+    CodeSpan span;
     /// Ops between those that need no copy, and go ahead of the test.
     llvm::SmallVector<mlir::Operation *> ahead;
     llvm::SmallVector<mlir::Value> tested;

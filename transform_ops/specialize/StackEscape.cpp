@@ -60,7 +60,8 @@ namespace {
 /// Collects the values that may hold the address of one allocation.
 class AddressFlow {
 public:
-  AddressFlow(const Span &span, const SymbolTable &table, bool trustsCallees)
+  AddressFlow(const CodeSpan &span, const SymbolTable &table,
+              bool trustsCallees)
       : span(span), table(table), trustsCallees(trustsCallees) {}
 
   std::optional<Refusal::Note> findEscape(Operation *allocation);
@@ -72,7 +73,7 @@ private:
   void addResultsAndArguments(Operation *op, bool isInCallee);
   void add(ValueRange values, bool isInCallee);
 
-  const Span &span;
+  const CodeSpan &span;
   const SymbolTable &table;
   bool trustsCallees;
   DenseSet<Value> seen;
@@ -158,7 +159,7 @@ std::optional<Refusal::Note> AddressFlow::findEscape(Operation *allocation) {
 
 /// Whether the memory is freed anyway by the time that `span` ends, as a buffer
 /// in the body of a loop is. A callee then gains nothing by keeping it.
-static bool isFreedWithin(Operation *allocation, const Span &span) {
+static bool isFreedWithin(Operation *allocation, const CodeSpan &span) {
   Operation *scope =
       allocation->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
   return scope && isa<memref::AllocaOp>(allocation) &&
@@ -166,7 +167,7 @@ static bool isFreedWithin(Operation *allocation, const Span &span) {
           (scope == span.getBlock()->getParentOp() && span.endsRegion()));
 }
 
-std::optional<Refusal> findStackEscape(const Span &span,
+std::optional<Refusal> findStackEscape(const CodeSpan &span,
                                        const SymbolTable &table) {
   AddressFlow scoped(span, table, /*trustsCallees=*/true);
   AddressFlow lasting(span, table, /*trustsCallees=*/false);

@@ -3,7 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Parser/Parser.h"
-#include "tenon/transform_ops/specialize/Span.h"
+#include "tenon/transform_ops/specialize/CodeSpan.h"
 #include "tenon/transform_ops/specialize/profile/CounterSource.h"
 #include "tenon/transform_ops/specialize/profile/ValueProfile.h"
 #include "tenon/transform_ops/utils/ProfileWriter.h"

@@ -1,7 +1,7 @@
 // A stretch of code with one way in, which can be wrapped in a single op.
 
-#ifndef TENON_TRANSFORM_OPS_SPECIALIZE_SPAN_H
-#define TENON_TRANSFORM_OPS_SPECIALIZE_SPAN_H
+#ifndef TENON_TRANSFORM_OPS_SPECIALIZE_CODESPAN_H
+#define TENON_TRANSFORM_OPS_SPECIALIZE_CODESPAN_H
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/interfaces/Refusal.h"
@@ -12,11 +12,11 @@
 namespace tenon {
 
 /// Ops of one block, and perhaps the blocks that it dominates.
-class Span {
+class CodeSpan {
 public:
   /// The ops of `run`, which comes just before `end`, but for those that are
   /// better left behind: `linalg.index`, and constants used after the run.
-  Span(llvm::ArrayRef<mlir::Operation *> run, mlir::Operation *end);
+  CodeSpan(llvm::ArrayRef<mlir::Operation *> run, mlir::Operation *end);
 
   /// Takes in the terminator `end` and all the `dominated` blocks, if they can
   /// go in a region of their own.
@@ -89,4 +89,4 @@ bool isTiedToFunction(mlir::Operation *op);
 
 } // namespace tenon
 
-#endif // TENON_TRANSFORM_OPS_SPECIALIZE_SPAN_H
+#endif // TENON_TRANSFORM_OPS_SPECIALIZE_CODESPAN_H

@@ -1,4 +1,4 @@
-#include "tenon/transform_ops/specialize/Span.h"
+#include "tenon/transform_ops/specialize/CodeSpan.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -54,7 +54,7 @@ static bool isTiedToFrame(Operation *op) {
          hasPrefix(op, {"llvm.intr.coro.", "async.coro."});
 }
 
-Span::Span(ArrayRef<Operation *> run, Operation *end)
+CodeSpan::CodeSpan(ArrayRef<Operation *> run, Operation *end)
     : block(end->getBlock()), end(end) {
   ops.insert_range(run);
   SmallPtrSet<Operation *, 8> staying;
@@ -72,18 +72,18 @@ Span::Span(ArrayRef<Operation *> run, Operation *end)
   findResults();
 }
 
-bool Span::contains(Operation *op) const {
+bool CodeSpan::contains(Operation *op) const {
   return ops.contains(block->getParent()->findAncestorOpInRegion(*op));
 }
 
-bool Span::contains(Value value) const {
+bool CodeSpan::contains(Value value) const {
   if (Operation *definition = value.getDefiningOp())
     return contains(definition);
   Block *owner = value.getParentBlock();
   return blocks.contains(owner) || contains(owner->getParentOp());
 }
 
-void Span::findResults() {
+void CodeSpan::findResults() {
   for (Operation *op : ops)
     for (Value result : op->getResults())
       for (OpOperand &use : result.getUses())
@@ -93,7 +93,7 @@ void Span::findResults() {
         }
 }
 
-void Span::passThrough(Value value) {
+void CodeSpan::passThrough(Value value) {
   if (hasSeveralBlocks())
     return;
   for (OpOperand &use : end->getOpOperands())
@@ -110,7 +110,7 @@ static bool areAlike(Operation *a, Operation *b) {
 }
 
 /// Returns false if the exits can't be routed through one `scf.yield`.
-bool Span::findExits() {
+bool CodeSpan::findExits() {
   auto addExit = [&](Operation *terminator, Block *destination) {
     Exit *exit = llvm::find_if(exits, [&](const Exit &known) {
       return known.destination == destination &&
@@ -138,10 +138,10 @@ bool Span::findExits() {
           llvm::none_of(getResultTypes(), llvm::IsaPred<TensorType>));
 }
 
-void Span::tryToExtend(ArrayRef<Block *> dominated) {
+void CodeSpan::tryToExtend(ArrayRef<Block *> dominated) {
   if (dominated.empty())
     return;
-  Span whole = *this;
+  CodeSpan whole = *this;
   whole.results.clear();
   whole.laterUses.clear();
   whole.blocks.insert_range(dominated);
@@ -164,7 +164,7 @@ void Span::tryToExtend(ArrayRef<Block *> dominated) {
     *this = std::move(whole);
 }
 
-SmallVector<Type> Span::getResultTypes() const {
+SmallVector<Type> CodeSpan::getResultTypes() const {
   SmallVector<Type> types(ValueRange(getResults()).getTypes());
   if (exits.size() > 1)
     types.push_back(IntegerType::get(end->getContext(), 32));
@@ -173,14 +173,14 @@ SmallVector<Type> Span::getResultTypes() const {
   return types;
 }
 
-bool Span::endsRegion() const {
+bool CodeSpan::endsRegion() const {
   if (!hasSeveralBlocks())
     return !end->getNextNode() && end->getNumSuccessors() == 0;
   return llvm::none_of(exits,
                        [](const Exit &exit) { return exit.destination; });
 }
 
-Operation *Span::findOp(function_ref<bool(Operation *)> predicate) const {
+Operation *CodeSpan::findOp(function_ref<bool(Operation *)> predicate) const {
   Operation *found = nullptr;
   auto visit = [&](Operation *op) {
     if (!predicate(op))
@@ -208,7 +208,7 @@ static bool isOutOfOrder(Operation *op) {
   });
 }
 
-std::optional<Refusal> Span::checkMovable() const {
+std::optional<Refusal> CodeSpan::checkMovable() const {
   if (!block->isEntryBlock())
     for (Operation *op : ops)
       if (isOutOfOrder(op))
@@ -237,7 +237,8 @@ static Block *appendBlock(RewriterBase &rewriter, Region &region,
 
 /// With several exits, the wrapper yields the number of the one taken, then the
 /// values of each in turn.
-void Span::connectExits(RewriterBase &rewriter, scf::ExecuteRegionOp wrapper) {
+void CodeSpan::connectExits(RewriterBase &rewriter,
+                            scf::ExecuteRegionOp wrapper) {
   Location location = wrapper.getLoc();
   Region &region = wrapper.getRegion();
   bool isNumbered = exits.size() > 1;
@@ -298,7 +299,7 @@ void Span::connectExits(RewriterBase &rewriter, scf::ExecuteRegionOp wrapper) {
                        SmallVector<ValueRange>(numbers.size()));
 }
 
-scf::ExecuteRegionOp Span::wrap(RewriterBase &rewriter, Location location) {
+scf::ExecuteRegionOp CodeSpan::wrap(RewriterBase &rewriter, Location location) {
   rewriter.setInsertionPoint(end);
   auto wrapper =
       scf::ExecuteRegionOp::create(rewriter, location, getResultTypes());
