@@ -1,4 +1,4 @@
-// Repairs to three of MLIR's own transform ops, which crash on scripts that
+// Repairs to four of MLIR's own transform ops, which go wrong on scripts that
 // keep the transform dialect's rules. docs/contract.md describes them.
 
 #ifndef TENON_INTERFACES_INTERPRETER_H

@@ -45,8 +45,8 @@ class Tenon_Op<string mnemonic, string rule, string failure, string brief,
   // The ops, out of "loop", "conditional", "call" and "linalg". With none, it
   // takes those that `within` would.
   list<string> advisedOn = [];
-  // Each set of options, such as "factor = 4". With none, it leaves the rewrite
-  // out, as suits a step of lowering.
+  // Each set of options, such as "factor = 4". With `[]<string>`, it leaves the
+  // rewrite out, as suits a step of lowering.
   list<string> advisedWith = [""];
 
   let cppNamespace = "::tenon";

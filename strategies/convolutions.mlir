@@ -12,7 +12,8 @@ module attributes {transform.with_named_sequence} {
   // Channels come last from the first layer to the last, and a batch norm
   // computes at run time only what depends on the image. With very few
   // channels, vectors are better filled along the rows.
-  transform.named_sequence @tenon_lay_out_images(%root: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
+  transform.named_sequence @tenon_lay_out_images(%root: !any {transform.readonly}, %relaxed: !param {transform.readonly})
+      attributes {tenon.internal} {
     transform.tenon.put_channels_last %root with (reassociate = %relaxed) {within, skip_refused, min_channels = 6}
       : (!any, !param) -> ()
     transform.tenon.propagate_layout %root {within, skip_refused, among_convolutions} : !any

@@ -53,7 +53,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_cpu_prepare(%root: !any {transform.readonly}) {
     transform.tenon.match.target %root : !any
     transform.include @tenon_lower_tosa failures(propagate) (%root) : (!any) -> ()
-    transform.tenon.record_equal_sizes %root {within, skip_refused} : !any
+    transform.tenon.record_equal_sizes %root {within, skip_refused, tenon.internal} : !any
     transform.include @tenon_lower_packs failures(propagate) (%root) : (!any) -> ()
     transform.yield
   }
@@ -69,7 +69,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @tenon_cpu_group(%root: !any {transform.readonly}, %relaxed: !param {transform.readonly}) {
     transform.tenon.match.target %root : !any
     transform.include @tenon_lower_tosa failures(propagate) (%root) : (!any) -> ()
-    transform.tenon.record_equal_sizes %root {within, skip_refused} : !any
+    transform.tenon.record_equal_sizes %root {within, skip_refused, tenon.internal} : !any
     transform.tenon.lower_packs %root {within, skip_refused} : !any
     transform.include @tenon_lay_out_images failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
     transform.include @tenon_simplify failures(propagate) (%root, %relaxed) : (!any, !param) -> ()
@@ -84,7 +84,7 @@ module attributes {transform.with_named_sequence} {
     %choice:4 = transform.tenon.match.cpu_tiles %ops : (!any) -> (!param, !param, !param, !param)
     transform.tenon.pack_weights %ops with (layout = %choice#3) {keep_width, skip_refused} : (!any, !param) -> ()
     transform.tenon.fold_constant_layout %root {within, skip_refused} : !any
-    transform.tenon.share_kernel %root {within, skip_refused} : !any
+    transform.tenon.share_kernel %root {within, skip_refused, tenon.internal} : !any
     transform.yield
   }
 
@@ -155,7 +155,7 @@ module attributes {transform.with_named_sequence} {
 
   // A short reduction spills if LLVM unrolls it whole.
   transform.named_sequence private @tenon_cpu_unroll(%reductions: !any {transform.consumed},
-      %steps: !param {transform.readonly}) {
+      %steps: !param {transform.readonly}) attributes {tenon.internal} {
     %as_is = transform.param.constant #llvm.loop_annotation<unroll = <disable = true>> -> !param
     transform.annotate %reductions "loop_annotation" = %as_is : !any, !param
     %factors = transform.tenon.match.choice %reductions with (otherwise = %steps) {name = "unroll"}
@@ -165,7 +165,7 @@ module attributes {transform.with_named_sequence} {
   }
 
   // Buffers, prefetches and threads.
-  transform.named_sequence @tenon_cpu_finish(%root: !any {transform.readonly}) {
+  transform.named_sequence @tenon_cpu_finish(%root: !any {transform.readonly}) attributes {tenon.internal} {
     transform.include @tenon_bufferize failures(propagate) (%root) : (!any) -> ()
     transform.tenon.serialize_forall %root {within, skip_refused} : !any
     transform.tenon.prefetch_copies %root {within, skip_refused, min_bytes = 262144} : !any

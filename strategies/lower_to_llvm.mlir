@@ -6,14 +6,14 @@ module attributes {transform.with_named_sequence} {
 
   // The outermost parallel loops on buffers become OpenMP's. No result changes, so
   // a sum of floats stays on one thread.
-  transform.named_sequence @tenon_lower_threads(%root: !any {transform.readonly}) {
+  transform.named_sequence @tenon_lower_threads(%root: !any {transform.readonly}) attributes {tenon.internal} {
     transform.tenon.lower_to_openmp %root {within, skip_refused} : !any
     transform.yield
   }
 
   // Lowers a module to what `mlir-translate` takes. It optimizes nothing, and
   // takes any mix of tensors, buffers, loops and vectors.
-  transform.named_sequence @tenon_lower_to_llvm(%root: !any {transform.readonly}) {
+  transform.named_sequence @tenon_lower_to_llvm(%root: !any {transform.readonly}) attributes {tenon.internal} {
     transform.tenon.expand_complex %root {within} : !any
     transform.include @tenon_lower_tosa failures(propagate) (%root) : (!any) -> ()
     transform.tenon.record_equal_sizes %root {within} : !any
@@ -26,7 +26,7 @@ module attributes {transform.with_named_sequence} {
 
   // The rest of that lowering, once no tensor is left. The reference of `tenon-run --check`
   // has buffers of its own, and takes this stage for the ops and types that LLVM lacks.
-  transform.named_sequence @tenon_lower_buffers(%root: !any {transform.readonly}) {
+  transform.named_sequence @tenon_lower_buffers(%root: !any {transform.readonly}) attributes {tenon.internal} {
     transform.tenon.expand_complex %root {within} : !any
     transform.tenon.free_library_name %root {within, skip_refused} : !any
     transform.tenon.lower_to_loops %root {within} : !any

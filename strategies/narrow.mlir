@@ -5,7 +5,7 @@ module attributes {transform.with_named_sequence} {
   // Gives contractions of narrow types the form that kernels are fast on, and
   // keeps their weights compressed. `%relaxed` lets float sums round differently.
   transform.named_sequence @tenon_prepare_narrow_types(%root: !any {transform.readonly},
-      %relaxed: !param {transform.readonly}) {
+      %relaxed: !param {transform.readonly}) attributes {tenon.internal} {
     transform.tenon.widen_sum %root with (extra_precision = %relaxed) {within, skip_refused} : (!any, !param) -> ()
     transform.tenon.form_dot_products %root with (bf16 = %relaxed) {within, skip_refused} : (!any, !param) -> ()
     transform.tenon.hoist_conversions %root {within, skip_refused} : !any

@@ -9,8 +9,10 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "tenon/interfaces/Advice.h"
 #include "tenon/tools/Tool.h"
 #include "tenon/transform_ops/Strategies.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Signals.h"
@@ -30,8 +32,12 @@ static constexpr StringLiteral overview =
       Apply a shipped strategy
   --transform-preload-library=transform-library-paths=FILE --transform-interpreter
       Apply @__transform_main of a script
-  --remarks-filter-missed=tenon
-      Say why each skipped rewrite was refused
+  --remarks-filter-missed=tenon, --remarks-filter-passed=tenon
+      Say why each skipped rewrite was refused, and which were applied
+  --tenon-advise[=json]
+      Say which rewrites apply to each op, and why the others are refused
+  --tenon-rules[=json]
+      List the rules, those of plugins too
 
 The rest is as in mlir-opt.
 )";
@@ -84,6 +90,25 @@ struct ByteOrderMarkExplainer : PassInstrumentation {
   ScopedDiagnosticHandler handler;
 };
 
+/// Ends the pipeline, so that it can advise on what a script has left.
+struct AdvicePrinter : PassWrapper<AdvicePrinter, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AdvicePrinter)
+
+  AdvicePrinter(raw_ostream &stream, tenon::Format format)
+      : stream(stream), format(format) {}
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<transform::TransformDialect>();
+  }
+  void runOnOperation() override {
+    tenon::printAdvice(stream, tenon::advise(getOperation()), format);
+    markAllAnalysesPreserved();
+  }
+
+  raw_ostream &stream;
+  tenon::Format format;
+};
+
 } // namespace
 
 /// MLIR's parser, verifier and printer recurse on whatever nests. A fault just
@@ -126,6 +151,16 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   tenon::tools::registerEverything(registry);
 
+  namespace cl = llvm::cl;
+  cl::ValuesClass formats =
+      cl::values(clEnumValN(tenon::Format::Text, "", ""),
+                 clEnumValN(tenon::Format::Text, "text", "For people"),
+                 clEnumValN(tenon::Format::Json, "json", "For programs"));
+  cl::opt<tenon::Format> advice("tenon-advise", cl::ValueOptional, formats,
+                                cl::desc("Print advice in place of the IR"));
+  cl::opt<tenon::Format> rules("tenon-rules", cl::ValueOptional, formats,
+                               cl::desc("List the rules, and exit"));
+
   auto [inputPath, outputPath] =
       registerAndParseCLIOptions(argc, argv, overview, registry);
   MlirOptMainConfig flags = MlirOptMainConfig::createFromCLOptions();
@@ -133,16 +168,10 @@ int main(int argc, char **argv) {
     return asMainReturnCode(
         MlirOptMain(argc, argv, inputPath, outputPath, registry));
 
-  MlirOptMainConfig config = flags;
-  config.setPassPipelineSetupFn([&](PassManager &manager) {
-    manager.addInstrumentation(std::make_unique<StrategyLoader>());
-    manager.addInstrumentation(
-        std::make_unique<ByteOrderMarkExplainer>(manager.getContext()));
-    return flags.setupPassPipeline(manager);
-  });
-
   std::string error;
-  auto input = openInputFile(inputPath, &error);
+  bool listsRules = rules.getNumOccurrences();
+  auto input = listsRules ? llvm::MemoryBuffer::getMemBuffer("")
+                          : openInputFile(inputPath, &error);
   auto output = input ? openOutputFile(outputPath, &error) : nullptr;
   if (!output) {
     llvm::errs() << error << "\n";
@@ -154,8 +183,25 @@ int main(int argc, char **argv) {
         << toString(std::move(marked)) << "\n";
     return EXIT_FAILURE;
   }
-  if (failed(MlirOptMain(output->os(), std::move(input), registry, config)))
+
+  bool advises = advice.getNumOccurrences();
+  MlirOptMainConfig config = flags;
+  config.setPassPipelineSetupFn([&](PassManager &manager) {
+    manager.addInstrumentation(std::make_unique<StrategyLoader>());
+    manager.addInstrumentation(
+        std::make_unique<ByteOrderMarkExplainer>(manager.getContext()));
+    LogicalResult status = flags.setupPassPipeline(manager);
+    if (advises)
+      manager.addPass(std::make_unique<AdvicePrinter>(output->os(), advice));
+    return status;
+  });
+  if (listsRules) {
+    MLIRContext context(registry);
+    tenon::printRules(output->os(), tenon::listRules(&context), rules);
+  } else if (failed(MlirOptMain(advises ? llvm::nulls() : output->os(),
+                                std::move(input), registry, config))) {
     return EXIT_FAILURE;
+  }
   output->keep();
   return EXIT_SUCCESS;
 }

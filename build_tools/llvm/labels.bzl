@@ -9,6 +9,7 @@ MLIR_LIBRARIES = [
     "Analysis",
     "ArithDialect",
     "ArithUtils",
+    "AsmParser",
     "BufferizationDialect",
     "BufferizationInterfaces",
     "BufferizationTransforms",

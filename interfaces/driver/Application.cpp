@@ -1,6 +1,5 @@
 #include "tenon/interfaces/driver/Application.h"
 
-#include "mlir/IR/Remarks.h"
 #include "tenon/interfaces/driver/Rehearsal.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -33,11 +32,15 @@ static void checkDictionary(OptionReader &reader) {
       reader.reject(option.getName(), "does not exist");
 }
 
+void readAllOptions(AnyRule &rule, OptionReader &reader) {
+  checkDictionary(reader);
+  rule.readOptions(reader);
+}
+
 std::optional<Failure> Application::readOptions(size_t position) {
   OptionReader reader(op, request.bindings, log, position,
                       request.entries.size());
-  checkDictionary(reader);
-  rule->readOptions(reader);
+  readAllOptions(*rule, reader);
   if (std::optional<Refusal> refusal = reader.takeRefusal())
     return Failure{std::move(*refusal), reader.stopsScript()};
   return std::nullopt;
@@ -131,13 +134,15 @@ void Application::record(const Produced &produced) {
       made[result].params.push_back(param);
 }
 
-std::optional<Failure> Application::commit(AnyPlan &plan, size_t position) {
+std::optional<Failure> Application::commit(AnyPlan &plan, const Work &work) {
+  if (mode == Mode::Real && op->getContext()->getRemarkEngine())
+    remarks.push_back(Remark::applied(op, work.target.op));
   Produced produced;
   plan.commit(rewriter, produced);
   record(produced);
   if (op->hasAttr(withinAttrName))
     for (Operation *target : produced.revisit)
-      queue.push_back({{target, nullptr}, position, log.now()});
+      queue.push_back({{target, nullptr}, work.position, log.now()});
   if (produced.fault)
     return Failure{std::move(*produced.fault), /*isDefinite=*/true};
   return std::nullopt;
@@ -164,7 +169,8 @@ std::optional<Failure> Application::runAllOrNothing() {
   if (mode == Mode::Real && !isa<ApplierOpInterface>(op.getOperation())) {
     for (std::unique_ptr<AnyPlan> &plan : *plans) {
       Produced produced;
-      plan->describe(produced);
+      if (!made.empty())
+        plan->describe(produced);
       record(produced);
     }
     return std::nullopt;
@@ -184,7 +190,7 @@ std::optional<Failure> Application::runAllOrNothing() {
                        /*isDefinite=*/true};
       plan = std::move(*fresh);
     }
-    if (std::optional<Failure> failure = commit(*plan, work.position))
+    if (std::optional<Failure> failure = commit(*plan, work))
       return failure;
   }
   return std::nullopt;
@@ -207,27 +213,20 @@ std::optional<Failure> Application::runSkippingRefused() {
     if (std::exchange(needsRehearsal, false))
       if (std::optional<Failure> failure = rehearse())
         return failure;
-    if (std::optional<Failure> failure = commit(**verdict, work.position))
+    if (std::optional<Failure> failure = commit(**verdict, work))
       return failure;
   }
   return std::nullopt;
 }
 
 void Application::reportSkipped(const Refusal &refusal, Operation *target) {
-  std::string message = (signature.failure + ": " + refusal.reason).str();
   if (op->hasAttr(warnRefusedAttrName)) {
-    InFlightDiagnostic warning = emitWarning(target->getLoc(), message);
+    InFlightDiagnostic warning = emitWarning(
+        target->getLoc(), signature.failure + ": " + refusal.reason);
     addNotes(warning, refusal);
   }
-  auto missed = remark::missed(
-      target->getLoc(),
-      remark::RemarkOpts::name(op->getName().getStringRef()).category("tenon"));
-  if (!missed)
-    return;
-  missed << remark::reason("{0}", message);
-  for (const Refusal::Note &note : refusal.notes)
-    missed << remark::metric(
-        "Note", llvm::formatv("{0}: {1}", note.location, note.text).str());
+  if (op->getContext()->getRemarkEngine())
+    remarks.push_back(Remark::skipped(op, target, refusal));
 }
 
 std::optional<Failure> Application::run() {

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 #include "tenon/interfaces/OpInterfaces.h"
 #include "tenon/interfaces/driver/ErasureLog.h"
+#include "tenon/interfaces/driver/Remarks.h"
 
 namespace tenon {
 
@@ -35,6 +36,7 @@ public:
   std::optional<Failure> run();
   void setResults(mlir::transform::TransformResults &results);
   Rule &getRule() { return rule->getRule(); }
+  llvm::ArrayRef<Remark> getRemarks() const { return remarks; }
 
 private:
   struct Work {
@@ -53,7 +55,7 @@ private:
   std::optional<Failure> findTargets();
   Verdict<std::unique_ptr<AnyPlan>> analyze(const Work &work);
   Verdict<Plans> analyzeTogether();
-  std::optional<Failure> commit(AnyPlan &plan, size_t position);
+  std::optional<Failure> commit(AnyPlan &plan, const Work &work);
   void record(const Produced &produced);
 
   std::optional<Failure> rehearse();
@@ -70,7 +72,11 @@ private:
   mlir::RewriterBase &rewriter;
   llvm::SmallVector<Work> queue;
   llvm::SmallVector<Made> made;
+  llvm::SmallVector<Remark, 0> remarks;
 };
+
+/// Sets the rule's options, and rejects those that it doesn't have.
+void readAllOptions(AnyRule &rule, OptionReader &reader);
 
 /// Adds the notes of `refusal` to a diagnostic.
 template <typename DiagnosticT>

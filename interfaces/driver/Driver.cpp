@@ -3,6 +3,7 @@
 
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/interfaces/driver/Application.h"
+#include "tenon/interfaces/interpreter/Attempt.h"
 #include "tenon/interfaces/interpreter/LiveWalk.h"
 #include "tenon/interfaces/interpreter/ScriptState.h"
 
@@ -11,7 +12,8 @@ using namespace mlir;
 namespace tenon {
 
 static Request readOperands(Operation *op, transform::TransformState &state) {
-  Request request{cast<MatcherOpInterface>(op), state.getTopLevel(), {}, {}};
+  Request request{
+      cast<MatcherOpInterface>(op), ScriptState::of(state).getRoot(), {}, {}};
   Value handle = op->getOperand(0);
   if (isa<transform::TransformHandleTypeInterface>(handle.getType())) {
     for (Operation *payload : state.getPayloadOps(handle))
@@ -59,11 +61,13 @@ DiagnosedSilenceableFailure runTenonOp(Operation *op, RewriterBase &rewriter,
                                        transform::TransformState &state) {
   ScriptState &script = ScriptState::of(state);
   Request request = readOperands(op, state);
-  LiveWalk::Listener listener(script.walks, rewriter.getListener());
+  LiveWalk::Listener walks(script.walks, rewriter.getListener());
+  Attempt::Listener listener(script.attempt, &walks);
   IRRewriter changes(op->getContext());
   Application application(request, changes, &listener, Application::Mode::Real);
   std::optional<Failure> failure = application.run();
   application.setResults(results);
+  script.report(application.getRemarks());
   return failure ? report(*failure, request.op, script)
                  : DiagnosedSilenceableFailure::success();
 }

@@ -11,22 +11,6 @@ using namespace mlir::transform;
 
 namespace tenon {
 
-/// Whether `loop`, or a sequence that it leads to, holds a Tenon rewrite.
-static bool reachesRewrite(Operation *loop, SymbolTableCollection &symbols) {
-  llvm::SmallSetVector<Operation *, 8> reached;
-  reached.insert(loop);
-  bool found = false;
-  for (size_t next = 0; next < reached.size() && !found; ++next)
-    reached[next]->walk([&](Operation *op) {
-      found |= isa<ApplierOpInterface>(op);
-      op->getAttrDictionary().walk([&](SymbolRefAttr name) {
-        if (Operation *symbol = symbols.lookupNearestSymbolFrom(op, name))
-          reached.insert(symbol);
-      });
-    });
-  return found;
-}
-
 namespace {
 
 /// One application of a `foreach_match`.
@@ -175,7 +159,7 @@ DiagnosedSilenceableFailure applyRepaired(ForeachMatchOp op,
                                           TransformResults &results,
                                           TransformState &state) {
   SymbolTableCollection symbols;
-  if (!reachesRewrite(op, symbols))
+  if (!leadsTo(op, llvm::IsaPred<ApplierOpInterface>, symbols))
     return op.apply(rewriter, results, state);
   return MatchLoop(op, state).run(symbols, results);
 }

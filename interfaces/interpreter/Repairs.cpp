@@ -8,9 +8,23 @@
 using namespace mlir;
 using namespace mlir::transform;
 
-MLIR_DEFINE_EXPLICIT_TYPE_ID(tenon::ScriptState)
-
 namespace tenon {
+
+bool leadsTo(Operation *step, function_ref<bool(Operation *)> isWanted,
+             SymbolTableCollection &symbols) {
+  llvm::SmallSetVector<Operation *, 8> reached;
+  reached.insert(step);
+  bool found = false;
+  for (size_t next = 0; next < reached.size() && !found; ++next)
+    reached[next]->walk([&](Operation *op) {
+      found |= isWanted(op);
+      op->getAttrDictionary().walk([&](SymbolRefAttr name) {
+        if (Operation *symbol = symbols.lookupNearestSymbolFrom(op, name))
+          reached.insert(symbol);
+      });
+    });
+  return found;
+}
 
 DiagnosedSilenceableFailure applyRepaired(CollectMatchingOp op,
                                           TransformRewriter &rewriter,
@@ -41,6 +55,7 @@ static void repair(MLIRContext *context) {
 
 void registerInterpreterRepairs(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, TransformDialect *) {
+    repair<AlternativesOp>(context);
     repair<ApplyRegisteredPassOp>(context);
     repair<CollectMatchingOp>(context);
     repair<ForeachMatchOp>(context);

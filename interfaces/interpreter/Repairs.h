@@ -1,4 +1,4 @@
-// What runs in place of the `apply` methods of three stock transform ops.
+// What runs in place of the `apply` methods of four stock transform ops.
 
 #ifndef TENON_INTERFACES_INTERPRETER_REPAIRS_H
 #define TENON_INTERFACES_INTERPRETER_REPAIRS_H
@@ -6,6 +6,19 @@
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tenon {
+
+/// Whether `step`, or a sequence that it leads to, holds a wanted op.
+bool leadsTo(mlir::Operation *step,
+             llvm::function_ref<bool(mlir::Operation *)> isWanted,
+             mlir::SymbolTableCollection &symbols);
+
+/// MLIR drops the reasons, and tries each alternative on a copy that is cut off
+/// from the payload. Where one holds a Tenon op, each is an `Attempt`.
+mlir::DiagnosedSilenceableFailure
+applyRepaired(mlir::transform::AlternativesOp op,
+              mlir::transform::TransformRewriter &rewriter,
+              mlir::transform::TransformResults &results,
+              mlir::transform::TransformState &state);
 
 /// MLIR's walk crashes if an action erases or moves an op that it has yet to
 /// visit. Where an action holds a Tenon rewrite, a `LiveWalk` takes its place.

@@ -7,7 +7,9 @@
 
 namespace tenon {
 
+class Attempt;
 class LiveWalk;
+struct Remark;
 
 struct ScriptState : mlir::transform::TransformState::Extension {
   explicit ScriptState(mlir::transform::TransformState &state)
@@ -21,6 +23,13 @@ struct ScriptState : mlir::transform::TransformState::Extension {
   using Extension::replacePayloadOp;
   using Extension::replacePayloadValue;
 
+  /// The op that bounds what rewrites may change.
+  mlir::Operation *getRoot() const;
+  /// Emits them, or leaves them with the attempt.
+  void report(llvm::ArrayRef<Remark> remarks) const;
+
+  /// The innermost alternative that is being tried, if any.
+  Attempt *attempt = nullptr;
   /// Those of the `foreach_match` ops that are under way.
   llvm::SmallVector<LiveWalk *> walks;
   /// Whether a `collect_matching` is under way.

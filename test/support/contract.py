@@ -68,7 +68,7 @@ class Contract:
         command = [
             "tenon-opt",
             "--allow-unregistered-dialect",
-            "--remarks-filter-missed=tenon",
+            "--remarks-filter-missed=tenon|tenon-detail",
             f"--transform-preload-library=transform-library-paths={script}",
             "--transform-interpreter=entry-point=contract",
         ]

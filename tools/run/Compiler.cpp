@@ -65,7 +65,7 @@ Error Compiler::loadPlugin(const std::string &path) {
 
 Error Compiler::enableRemarks() {
   remark::RemarkCategories categories;
-  categories.missed = "tenon";
+  categories.missed = categories.passed = "tenon";
   if (failed(remark::enableOptimizationRemarks(
           context, nullptr, std::make_unique<remark::RemarkEmittingPolicyAll>(),
           categories, /*printAsEmitRemarks=*/true)))

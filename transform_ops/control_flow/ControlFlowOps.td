@@ -3,6 +3,10 @@ include "interfaces/Rewrite.td"
 defvar Tenon_MovedOps = [
   Tenon_Handle<"moved", "The ops that moved, each after those that it uses.">];
 
+defvar Tenon_LiftFacts = [
+    Tenon_Param<"depth", "The most loops and conditionals that one op leaves.">,
+    Tenon_Param<"moved", "How many ops move.">];
+
 let advisedOn = ["conditional"] in
 defm Hoist : Tenon_Rewrite<"hoist", "hoist",
     "Moves the ops that are safe to speculate out of a conditional", [{
@@ -50,8 +54,10 @@ defm Hoist : Tenon_Rewrite<"hoist", "hoist",
     Tenon_Option<I64Attr, "The most ops that move for one target, first come "
                           "first served. Constants are free. No limit by "
                           "default.">:$budget),
-    produced = Tenon_MovedOps>;
+    produced = Tenon_MovedOps,
+    facts = Tenon_LiftFacts>;
 
+let advisedOn = ["loop"] in
 defm HoistInvariants : Tenon_Rewrite<"hoist_invariants", "hoist",
     "Moves invariant ops out of a loop, and adds no trap", [{
   Moves the ops that give the same result in each iteration out of an `scf.for`,
@@ -109,8 +115,10 @@ defm HoistInvariants : Tenon_Rewrite<"hoist_invariants", "hoist",
     Tenon_Flag<"Puts a loop that may not run under a test that it does.">:$guard,
     Tenon_Flag<"Also takes invariant ops from under the loop's conditionals, if "
                "they are safe to speculate.">:$through_conditionals),
-    produced = Tenon_MovedOps>;
+    produced = Tenon_MovedOps,
+    facts = Tenon_LiftFacts>;
 
+let advisedOn = ["conditional"] in
 defm Sink : Tenon_Rewrite<"sink", "sink",
     "Moves the ops that only one arm uses into that arm", [{
   Takes the ops before a conditional in its block, and the ops in its arms, and
@@ -194,7 +202,8 @@ defm ToSelect : Tenon_Rewrite<"to_select", "convert to selects",
 }], erasesTarget = true, options = (ins
     Tenon_Option<I64Attr, "The most ops in all the arms. Constants are free. No "
                           "limit by default.">:$budget),
-    produced = [Tenon_Handle<"selects", "The new `arith.select` ops.">]>;
+    produced = [Tenon_Handle<"selects", "The new `arith.select` ops.">],
+    facts = [Tenon_Param<"cost", "The ops in all the arms, as `budget` counts them.">]>;
 
 defm Unswitch : Tenon_Rewrite<"unswitch", "unswitch",
     "Moves invariant conditionals outside their loop", [{
@@ -261,4 +270,7 @@ defm Unswitch : Tenon_Rewrite<"unswitch", "unswitch",
     Tenon_Flag<"Allows `llvm.freeze` on a condition that may be poison.">:$freeze),
     produced = [
       Tenon_Handle<"conditionals", "The new conditionals, outer first.">,
-      Tenon_Handle<"loops", "The loops under them.">]>;
+      Tenon_Handle<"loops", "The loops under them.">],
+    facts = [
+      Tenon_Param<"depth", "In how many loops, up to 16, the first condition is invariant, from its own loop outwards.">,
+      Tenon_Param<"added", "The ops that unswitching on that condition adds, as `budget` counts them.">]>;

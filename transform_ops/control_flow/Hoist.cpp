@@ -11,8 +11,20 @@ Verdict<Lift> LiftRule::plan(Operation *target, const LiftOptions &options,
   Lift lift = Lift::plan(target, options, effects);
   if (!lift.moves.empty())
     return lift;
-  return lift.obstacle ? lift.obstacle->toRefusal()
-                       : refuse(ifNothingIsHeldBack);
+  Refusal refusal = lift.obstacle ? lift.obstacle->toRefusal()
+                                  : refuse(ifNothingIsHeldBack).neverApplies();
+  UnitAttr on = UnitAttr::get(target->getContext());
+  if (lift.wantsGuard)
+    return std::move(refusal).retryWith("guard", on);
+  if (!lift.obstacle && !options.leavesConditionals)
+    return std::move(refusal).retryWith("through_conditionals", on);
+  return refusal;
+}
+
+void LiftRule::describe(const Plan &plan, Produced &produced) {
+  Builder builder(plan.moves.front().op);
+  produced.add(0, builder.getI64IntegerAttr(plan.depth));
+  produced.add(1, builder.getI64IntegerAttr(llvm::range_size(plan.moves)));
 }
 
 void LiftRule::commit(Plan &plan, RewriterBase &rewriter, Produced &produced) {

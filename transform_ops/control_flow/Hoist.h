@@ -14,6 +14,7 @@ public:
   static constexpr mlir::WalkOrder walkOrder = mlir::WalkOrder::PreOrder;
 
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
+  void describe(const Plan &plan, Produced &produced);
 
 protected:
   Verdict<Plan> plan(mlir::Operation *target, const LiftOptions &options,

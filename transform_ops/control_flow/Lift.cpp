@@ -163,6 +163,7 @@ void Planner::visit(Operation *op) {
                          unmovedCost - costBefore);
   if (level < depth) {
     lift.moves.push_back({op, frames[level].op});
+    lift.depth = std::max(lift.depth, depth - level);
     unmovedCost = costBefore;
   }
   if (op->getNumResults())
@@ -252,8 +253,10 @@ unsigned Planner::placeWhereSureToRun(const Hazard &hazard, Operation *op,
       lift.guardedLoops.insert(frame.op);
       return level - 1;
     }
+    bool wantsGuard = !options.guardsLoops && hasEntryCondition(frame.op);
+    lift.wantsGuard |= wantsGuard;
     noteObstacle({hazard.op, hazard.risk,
-                  !options.guardsLoops && hasEntryCondition(frame.op)
+                  wantsGuard
                       ? "this loop may not run; 'guard' adds a test for that"
                       : "the body of this loop may not run",
                   frame.op});

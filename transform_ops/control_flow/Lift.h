@@ -37,6 +37,10 @@ struct Lift {
   llvm::SetVector<mlir::Operation *> guardedLoops;
   /// What holds back the first op whose operands would let it move.
   std::optional<Hazard> obstacle;
+  /// Whether `guardsLoops` would let some op move.
+  bool wantsGuard = false;
+  /// The most loops and conditionals that one op leaves.
+  unsigned depth = 0;
 };
 
 } // namespace tenon

@@ -29,7 +29,8 @@ bool isPlainLoop(Operation *op) {
 }
 
 Refusal refuseKind(Operation *target, StringRef kind) {
-  return refuse("'{0}' is not {1}", target->getName().getStringRef(), kind);
+  return refuse("'{0}' is not {1}", target->getName().getStringRef(), kind)
+      .neverApplies();
 }
 
 Refusal refuseTopLevel() {

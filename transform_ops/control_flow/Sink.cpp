@@ -196,7 +196,8 @@ Verdict<Sink::Plan> Sink::Planner::run(Operation *target) {
   if (!moves.empty())
     return std::move(moves);
   return obstacle ? obstacle->toRefusal()
-                  : refuse("no op in its block is used by one arm alone");
+                  : refuse("no op in its block is used by one arm alone")
+                        .neverApplies();
 }
 
 bool Sink::isCandidate(Operation *op, const Options &) {

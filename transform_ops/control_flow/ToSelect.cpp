@@ -59,8 +59,13 @@ Verdict<ToSelect::Plan> ToSelect::analyze(Operation *target,
     return arms.hazard->toRefusal();
   if (options.budget && arms.cost > *options.budget)
     return refuse("the arms have {0} ops, and 'budget' is {1}", arms.cost,
-                  *options.budget);
-  return Plan{target};
+                  *options.budget)
+        .retryWith("budget", Builder(target).getI64IntegerAttr(arms.cost));
+  return Plan{target, arms.cost};
+}
+
+void ToSelect::describe(const Plan &plan, Produced &produced) {
+  produced.add(0, Builder(plan.conditional).getI64IntegerAttr(plan.cost));
 }
 
 /// Puts what replaces `op` in front of `root`, and adds it to `placed`.

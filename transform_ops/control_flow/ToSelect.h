@@ -18,11 +18,13 @@ public:
   };
   struct Plan {
     mlir::Operation *conditional;
+    int64_t cost;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &);
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
+  void describe(const Plan &plan, Produced &produced);
 
   void notifyOperationErased(mlir::Operation *op) override {
     surveys.erase(op);

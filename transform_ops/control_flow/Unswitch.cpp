@@ -16,6 +16,8 @@ namespace tenon {
 /// A loop is given up after this many of its invariant conditionals are
 /// refused.
 constexpr unsigned maxRefusedConditionals = 16;
+/// No budget is proposed for copying a loop of more ops.
+constexpr int64_t maxRemedyOps = 2048;
 
 /// The arm that a copy of the loop takes in all conditionals like one.
 struct Unswitch::Choice {
@@ -110,7 +112,23 @@ Verdict<Unswitch::Shield> Unswitch::findShield(Operation *loop,
     return Shield::Freeze;
   return refuse("the condition may be poison where the loop would not have "
                 "tested it; 'freeze' makes it well defined")
-      .note(conditional, "this conditional is not sure to run");
+      .note(conditional, "this conditional is not sure to run")
+      .retryWith("freeze", UnitAttr::get(loop->getContext()));
+}
+
+static Refusal refuseBudget(Operation *loop, Operation *conditional,
+                            int64_t budget) {
+  Refusal refusal =
+      refuse("the copies of the loop would have more than {0} ops; raise "
+             "'budget'",
+             budget)
+          .note(conditional, "the ops around this conditional are copied");
+  int64_t copied = countOps(loop, maxRemedyOps, /*skipped=*/conditional);
+  if (copied > maxRemedyOps)
+    return refusal;
+  return std::move(refusal).retryWith(
+      "budget", Builder(loop).getI64IntegerAttr(
+                    copied * (conditional->getNumRegions() - 1)));
 }
 
 Verdict<Unswitch::Plan> Unswitch::choose(Operation *loop,
@@ -143,10 +161,7 @@ Verdict<Unswitch::Plan> Unswitch::choose(Operation *loop,
     int64_t limit = options.budget / (arms - 1);
     int64_t copied = countOps(loop, limit, /*skipped=*/conditional);
     if (copied > limit)
-      return refuse("the copies of the loop would have more than {0} ops; "
-                    "raise 'budget'",
-                    options.budget)
-          .note(conditional, "the ops around this conditional are copied");
+      return refuseBudget(loop, conditional, options.budget);
     if (losesSymbolIfReplaced(conditional) || losesSymbolIfReplaced(loop))
       return refuse("a result would no longer be a valid affine symbol")
           .note(conditional, "the conditional is here");
@@ -163,7 +178,8 @@ Verdict<Unswitch::Plan> Unswitch::choose(Operation *loop,
       return !sources.contains(move.op);
     });
     Options rest{(options.budget - copied * (arms - 1)) / arms, options.freeze};
-    return Plan{loop, conditional, std::move(lift), *shield, rest, true};
+    return Plan{loop, conditional, std::move(lift),    *shield,
+                rest, true,        copied * (arms - 1)};
   };
 
   SmallVector<Refusal, 1> refusals;
@@ -201,7 +217,7 @@ Verdict<Unswitch::Plan> Unswitch::analyze(Operation *target,
   else
     conditionals.push_back(target);
   if (conditionals.empty())
-    return refuse("the loop has no conditional of its own");
+    return refuse("the loop has no conditional of its own").neverApplies();
   Verdict<Plan> plan = choose(loop, conditionals, options);
   if (!plan.isRefused())
     plan->takesAllConditionals = loop == target;

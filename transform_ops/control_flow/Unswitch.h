@@ -34,12 +34,14 @@ public:
     /// For the conditionals that remain in each copy.
     Options rest;
     bool takesAllConditionals;
+    int64_t addedOps = 0;
   };
 
   bool isCandidate(mlir::Operation *op, const Options &);
   /// The target is a loop, or a conditional in one.
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
+  void describe(const Plan &plan, Produced &produced);
 
   void getFootprint(mlir::Operation *, const Plan &plan,
                     llvm::SmallVectorImpl<mlir::Operation *> &footprint) {

@@ -4,6 +4,7 @@
 #include "tenon/interfaces/OpSupport.h"
 #include "tenon/transform_ops/inspect/ChoiceMatcher.h"
 #include "tenon/transform_ops/inspect/DimensionMatchers.h"
+#include "tenon/transform_ops/inspect/FindRemedy.h"
 #include "tenon/transform_ops/inspect/HasAttribute.h"
 #include "tenon/transform_ops/inspect/Independence.h"
 #include "tenon/transform_ops/inspect/KernelSignature.h"

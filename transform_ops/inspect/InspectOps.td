@@ -228,3 +228,51 @@ defm ChoiceMatcher : Tenon_Matcher<"choice",
     Tenon_Option<StrAttr, "The entry's name. Required.">:$name,
     Tenon_Option<AnyAttr, "The value where nothing was chosen.">:$otherwise),
   produced = [Tenon_Param<"value", "The entry, or `otherwise`.">]>;
+
+defm FindRemedy : Tenon_Matcher<"remedy",
+    "Finds the step that removes the cause of a refusal", [{
+  Asks `rewrite` about each target. Where it is refused, and the remedy is to
+  apply the rewrite `by`, the results say to which op and with which options.
+  Without `by`, the remedy looked for is `rewrite` itself with more options.
+  `within` takes the ops that it would take for `rewrite`.
+
+  ```mlir before
+  func.func @fill(%m: memref<?xi32>, %n: index, %a: i32, %b: i32) {
+    affine.for %i = 0 to %n {
+      %q = arith.divui %a, %b : i32
+      affine.store %q, %m[%i] : memref<?xi32>
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  %loops, %options = transform.tenon.match.remedy %root {within, rewrite = "hoist_invariants"}
+    : (!any) -> (!any, !transform.any_param)
+  transform.tenon.hoist_invariants %loops with (options = %options) : (!any, !transform.any_param) -> ()
+  ```
+
+  ```mlir after
+  func.func @fill(%m: memref<?xi32>, %n: index, %a: i32, %b: i32) {
+    %c0 = arith.constant 0 : index
+    %runs = arith.cmpi slt, %c0, %n : index
+    scf.if %runs {
+      %q = arith.divui %a, %b : i32
+      affine.for %i = 0 to %n {
+        affine.store %q, %m[%i] : memref<?xi32>
+      }
+    }
+    return
+  }
+  ```
+
+  It gives only steps that apply, and one at most for each op. A target that is
+  not refused, or has no such remedy, adds nothing to the results. It fails only
+  for a malformed option.
+}], options = (ins
+    Tenon_Option<StrAttr, "The rewrite to ask, such as `fuse`. Required.">:$rewrite,
+    Tenon_Option<DictionaryAttr, "Its options.">:$rewrite_options,
+    Tenon_Option<StrAttr, "The rewrite that the remedy applies.">:$by),
+  produced = [Tenon_Handle<"targets", "The op that each step aims at.">,
+              Tenon_Param<"options", "The options of each step, as a dictionary.">,
+              Tenon_Handle<"handles", "For a step with an option that takes a handle, such as `through`, its op.">]>;

@@ -1,6 +1,7 @@
 defvar Tenon_ReorderReassociate = (ins
   Tenon_Flag<"Lets float reductions in `iter_args` be reordered without `fastmath<reassoc>`.">:$reassociate);
 
+let advisedWith = ["sizes = [32, 32]", "sizes = [32, 32, 32]"] in
 defm TileLoopNest : Tenon_Rewrite<"tile", "tile",
     "Runs a loop nest block by block", [{
   Cuts each loop that has a positive size into a *tile loop*, which steps from
@@ -60,6 +61,7 @@ defm TileLoopNest : Tenon_Rewrite<"tile", "tile",
     produced = [Tenon_Handle<"tiles", "The tile loops, outermost first, of each nest that has all the levels.">,
                 Tenon_Handle<"points", "The loops inside them, one for each size.">]>;
 
+let advisedOn = ["loop"] in
 defm Interchange : Tenon_Rewrite<"interchange", "interchange",
     "Nests loops in another order", [{
   Rebuilds a nest with its levels in the given `order`: `[2, 0, 1]` makes the
@@ -251,6 +253,7 @@ defm ExpandBuffers : Tenon_Rewrite<"expand_buffers", "expand the buffers",
     options = (ins Tenon_Option<I64Attr, "The most bytes in one new buffer; 16 MiB by default.">:$max_bytes),
     produced = [Tenon_Handle<"buffers", "The `memref.alloc` of each new buffer.">]>;
 
+let advisedWith = ["first = 1"] in
 defm Peel : Tenon_Rewrite<"peel", "peel",
     "Gives the first and last iterations of a loop loops of their own", [{
   Cuts a loop into a main loop and loops for its edges, which keeps the order of

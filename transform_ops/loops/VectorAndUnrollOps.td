@@ -11,6 +11,7 @@ class Tenon_UnrollOptions<string defaultFactor> {
                           "100000 by default.">:$budget);
 }
 
+let advisedOn = ["loop"] in
 defm Unroll : Tenon_Rewrite<"unroll", "unroll",
     "Repeats a loop's body, by a factor or fully", [{
   Makes an `scf.for` or an `affine.for` run `factor` iterations at a time, and
@@ -63,6 +64,7 @@ defm Unroll : Tenon_Rewrite<"unroll", "unroll",
 defvar Tenon_ReassociateOption = (ins
   Tenon_Flag<"Lets float reductions be reordered without `fastmath<reassoc>`.">:$reassociate);
 
+let advisedOn = ["loop"] in
 defm UnrollAndJam : Tenon_Rewrite<"unroll_and_jam", "unroll and jam",
     "Repeats an outer loop's body and merges the copies of its inner loops", [{
   Unrolls an `scf.for` or an `affine.for` as `transform.tenon.unroll` does, but
@@ -119,6 +121,7 @@ defvar Tenon_VectorizeOptions = !con((ins
                           "one for each size by default.">:$height),
   Tenon_ReassociateOption);
 
+let advisedOn = ["loop"] in
 defm Vectorize : Tenon_Rewrite<"vectorize", "vectorize",
     "Runs the iterations of a loop nest in the lanes of vectors", [{
   Turns an `scf.for` or an `affine.for` into an `scf.for` over whole vectors,
@@ -175,7 +178,8 @@ defm Vectorize : Tenon_Rewrite<"vectorize", "vectorize",
   ops are at most 100000, and those nest at most 32 deep. Loops have
   `unroll`'s limits on the induction variable and on affine bounds.
 }], erasesTarget = true, options = Tenon_VectorizeOptions, produced = [
-  Tenon_Handle<"main", "The loop over whole vectors, unless there are none.">]>;
+  Tenon_Handle<"main", "The loop over whole vectors, unless there are none.">],
+    facts = [Tenon_Param<"lanes", "For each loop that becomes a dimension of the vectors, as an array.">]>;
 
 defm VectorizeIfDisjoint : Tenon_Matcher<"vectorize_if_disjoint",
     "Matches loops that only a possible overlap keeps from being vectorized", [{

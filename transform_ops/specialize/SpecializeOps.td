@@ -216,6 +216,7 @@ defm Pin : Tenon_Rewrite<"pin", "pin",
               Tenon_Handle<"dispatch", "The `scf.if` or `scf.index_switch`.">],
   takesValues = true>;
 
+let advisedWith = []<string> in
 defm CountValues : Tenon_Rewrite<"count_values", "count the values",
     "Makes the program write a profile of the values that it meets", [{
   Counts how often each value occurs, so that `pin` can choose from them. Of a
@@ -264,6 +265,7 @@ defm CountValues : Tenon_Rewrite<"count_values", "count the values",
   produced = [Tenon_Handle<"counter", "The `llvm.call` that counts.">],
   takesValues = true>;
 
+let advisedOn = ["call"] in
 defm SpecializeCall : Tenon_Rewrite<"specialize_call", "specialize the call",
     "Calls a copy of the callee that has the constant arguments built in", [{
   Copies the callee, replaces the arguments that are constant scalars at the

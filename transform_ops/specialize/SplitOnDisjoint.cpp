@@ -197,7 +197,8 @@ Verdict<Plan> SplitOnDisjoint::analyze(Operation *target,
   choosePairs(plan, effects.getAliasing());
   if (plan.pairs.empty())
     return refuse("no written buffer may overlap another in a way that their "
-                  "addresses could rule out");
+                  "addresses could rule out")
+        .neverApplies();
   if (plan.tested.size() > maxTestedBuffers)
     return refuse("more than {0} buffers may overlap", maxTestedBuffers);
   return plan;

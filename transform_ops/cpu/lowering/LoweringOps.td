@@ -1,5 +1,6 @@
 include "interfaces/Rewrite.td"
 
+let advisedWith = []<string> in
 defm ReleaseHandles : Tenon_Rewrite<"release_handles", "release handles",
     "Empties every handle of the ops inside the target", [{
     This op removes the target's contents from all handles, the callers' too. Use it before
@@ -24,6 +25,7 @@ defm ReleaseHandles : Tenon_Rewrite<"release_handles", "release handles",
   }], erasesTarget = false,
   produced = [Tenon_Handle<"scope", "The target, in a handle that may be consumed.">]>;
 
+let advisedWith = []<string> in
 defm SerializeForall : Tenon_Rewrite<"serialize_forall", "serialize",
     "Keeps a parallel loop on one thread if it is too short to share", [{
     Waking other threads takes microseconds. An `scf.forall` on buffers that is
@@ -61,6 +63,7 @@ defm SerializeForall : Tenon_Rewrite<"serialize_forall", "serialize",
   options = (ins Tenon_Option<I64Attr, "The most ops that the loop may run; 100,000 by default.">:$max_ops),
   produced = [Tenon_Handle<"loop", "The outermost `scf.for`.">]>;
 
+let advisedWith = []<string> in
 defm LowerToOpenMp : Tenon_Rewrite<"lower_to_openmp", "lower to OpenMP",
     "Shares a parallel loop's iterations among threads", [{
     An `scf.forall` or `scf.parallel` on buffers becomes one OpenMP loop with a static
@@ -112,6 +115,7 @@ defm LowerToOpenMp : Tenon_Rewrite<"lower_to_openmp", "lower to OpenMP",
   options = (ins Tenon_Flag<"Also takes reductions by `addf`, `mulf`, `maxnumf` and `minnumf`, whose results can depend on the order.">:$reassociate,
                  Tenon_Flag<"Takes only loops with the attribute `tenon.shares`, as `parallelize` makes them.">:$only_marked)>;
 
+let advisedWith = []<string> in
 defm FlattenAllocaScope : Tenon_Rewrite<"flatten_alloca_scope", "flatten",
     "Replaces a `memref.alloca_scope` by a save and a restore of the stack", [{
     MLIR cannot lower a scope that holds a loop or a branch, and
@@ -148,6 +152,7 @@ defm FlattenAllocaScope : Tenon_Rewrite<"flatten_alloca_scope", "flatten",
     It refuses any other op.
   }], erasesTarget = true>;
 
+let advisedWith = []<string> in
 defm StoreAsBytes : Tenon_Rewrite<"store_as_bytes", "store as bytes",
     "Retypes a large LLVM global as an array of bytes", [{
     LLVM prints and parses an array of floats element by element, which takes

@@ -1,5 +1,6 @@
 include "interfaces/Rewrite.td"
 
+let advisedWith = []<string> in
 defm ProtectArguments : Tenon_Rewrite<"protect_arguments", "protect arguments",
     "Keeps bufferization from writing into a function's tensor arguments", [{
     Sets `bufferization.writable = false` on each tensor argument that doesn't
@@ -25,6 +26,7 @@ defm ProtectArguments : Tenon_Rewrite<"protect_arguments", "protect arguments",
     It refuses a declaration, and a function with no such argument.
   }], erasesTarget = false>;
 
+let advisedWith = []<string> in
 defm CopyStridedViews : Tenon_Rewrite<"copy_strided_views", "copy views",
     "Keeps bufferization from passing a slice on as if it were contiguous", [{
     Where functions take identity layouts, MLIR's bufferization casts a slice to
@@ -77,6 +79,7 @@ defm CanDeallocate : Tenon_Matcher<"can_deallocate",
     ```
   }]>;
 
+let advisedWith = []<string> in
 defm AllocateOnStack : Tenon_Rewrite<"allocate_on_stack", "allocate on the stack",
     "Moves the buffers of a parallel loop's iteration to the thread's stack", [{
     A buffer of static size that the body of an `scf.forall` itself allocates and
@@ -116,6 +119,7 @@ defm AllocateOnStack : Tenon_Rewrite<"allocate_on_stack", "allocate on the stack
   options = (ins Tenon_Option<I64Attr, "The most stack for one loop; 1.5 MiB by default.">:$max_bytes),
   produced = [Tenon_Handle<"buffers", "The `memref.alloca` ops.">]>;
 
+let advisedWith = []<string> in
 defm PlanBuffers : Tenon_Rewrite<"plan_buffers", "plan the buffers",
     "Puts a function's temporary buffers on the stack, or in one arena by liveness", [{
     A temporary is a buffer that one block allocates and frees. The smallest ones go on

@@ -233,7 +233,8 @@ Verdict<ForwardStores::Plan> Forwarder::run() {
   if (firstObstacle)
     return std::move(*firstObstacle);
   return refuse("no load follows an access to the same element on every path, "
-                "and every store may be read");
+                "and every store may be read")
+      .neverApplies();
 }
 
 bool ForwardStores::isCandidate(Operation *op, const Options &) {

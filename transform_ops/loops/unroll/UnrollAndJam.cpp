@@ -115,7 +115,8 @@ Verdict<Plan> UnrollAndJam::analyze(Operation *target, const Options &options) {
   auto inner = llvm::make_filter_range(
       llvm::make_pointer_range(*loop.getBody()), CountedLoop::is);
   if (inner.empty())
-    return refuse("no loop is directly inside the target; 'unroll' needs none");
+    return refuse("no loop is directly inside the target; 'unroll' needs none")
+        .neverApplies();
   if (groups->getSize() <= 1) {
     plan.split.resize(target->getNumResults());
     return plan;

@@ -236,6 +236,14 @@ Verdict<Plan> Vectorize::analyze(Operation *target, const Options &options) {
   return plan(target, options, dependences);
 }
 
+void Vectorize::describe(const Plan &plan, Produced &produced) {
+  SmallVector<int64_t> lanes;
+  for (const Dimension &dimension : plan.dimensions)
+    lanes.push_back(dimension.size);
+  Builder builder(plan.dimensions.front().loop->getContext());
+  produced.add(0, builder.getI64ArrayAttr(lanes));
+}
+
 Verdict<Plan> VectorizeIfDisjoint::analyze(Operation *target,
                                            const Options &options) {
   if (!isCandidate(target, options))

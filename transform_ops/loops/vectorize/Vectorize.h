@@ -39,6 +39,7 @@ public:
   bool isCandidate(mlir::Operation *op, const Options &options);
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
+  void describe(const Plan &plan, Produced &produced);
 
 protected:
   Verdict<Plan> plan(mlir::Operation *target, const Options &options,

@@ -31,6 +31,7 @@ defm MatchTarget : Tenon_Matcher<"target",
               Tenon_Param<"vector_registers", "How many of them there are.">,
               Tenon_Param<"has_fma", "Whether a fused multiply and add is one instruction.">]>;
 
+let advisedWith = []<string> in
 defm RecordEqualSizes : Tenon_Rewrite<"record_equal_sizes", "record equal sizes",
     "Notes which dynamic sizes of a function's arguments must be equal", [{
     A matmul of two `?x?` arguments is undefined unless their inner sizes agree. Once
@@ -66,6 +67,7 @@ defm RecordEqualSizes : Tenon_Rewrite<"record_equal_sizes", "record equal sizes"
     consumes no handle.
   }], erasesTarget = false>;
 
+let advisedWith = []<string> in
 defm CheckArguments : Tenon_Rewrite<"check_arguments", "check arguments",
     "Stops a call whose sizes or strides contradict the function", [{
     Compiled code takes static sizes and strides from the types, whatever the caller's

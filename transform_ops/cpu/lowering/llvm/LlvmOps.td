@@ -2,6 +2,7 @@
 
 include "interfaces/Rewrite.td"
 
+let advisedWith = []<string> in
 defm FreeLibraryName : Tenon_Rewrite<"free_library_name", "free the name",
     "Renames a private function or global that is named like a C function", [{
     Lowered code calls libm and the C library by name. A private definition of
@@ -29,6 +30,7 @@ defm FreeLibraryName : Tenon_Rewrite<"free_library_name", "free the name",
     function with a C interface.
   }], erasesTarget = false>;
 
+let advisedWith = []<string> in
 defm ExpandComplex : Tenon_Rewrite<"expand_complex", "expand",
     "Writes an op on complex numbers as arithmetic on their parts", [{
     Sums and products are computed in the parts' own type. Every other function is
@@ -62,6 +64,7 @@ defm ExpandComplex : Tenon_Rewrite<"expand_complex", "expand",
     It refuses `complex.constant`, `create`, `re` and `im`, which are what remains.
   }], erasesTarget = true>;
 
+let advisedWith = []<string> in
 defm LowerToLoops : Tenon_Rewrite<"lower_to_loops", "lower to loops",
     "Lowers a function's linalg, affine and memref ops to loops, loads and stores", [{
     Linalg ops on buffers, affine ops and strided copies become `scf` loops. Slices
@@ -92,6 +95,7 @@ defm LowerToLoops : Tenon_Rewrite<"lower_to_loops", "lower to loops",
     the function.
   }], erasesTarget = false>;
 
+let advisedWith = []<string> in
 defm LowerVectors : Tenon_Rewrite<"lower_vectors", "lower vectors",
     "Lowers a function's vector ops to those that LLVM has", [{
     What remains works on one row at a time. A square transpose of n rows becomes
@@ -125,6 +129,7 @@ defm LowerVectors : Tenon_Rewrite<"lower_vectors", "lower vectors",
     function.
   }], erasesTarget = false>;
 
+let advisedWith = []<string> in
 defm ExpandArithmetic : Tenon_Rewrite<"expand_arithmetic", "expand",
     "Rewrites an op of arith or math that LLVM lacks, or that MLIR lowers wrongly", [{
     Floats of under 32 bits are computed as f32, and converted by integer ops on whole
@@ -159,6 +164,7 @@ defm ExpandArithmetic : Tenon_Rewrite<"expand_arithmetic", "expand",
     every name taken, and a rounding mode on a float wider than f64.
   }], erasesTarget = true>;
 
+let advisedWith = []<string> in
 defm LowerToBranches : Tenon_Rewrite<"lower_to_branches", "lower to branches",
     "Lowers a function's `scf` ops to branches", [{
     Parallel loops run in order. A loop frees the stack memory of each iteration, unless
@@ -192,6 +198,7 @@ defm LowerToBranches : Tenon_Rewrite<"lower_to_branches", "lower to branches",
     that must keep one block. Handles lose the ops inside the function.
   }], erasesTarget = false>;
 
+let advisedWith = []<string> in
 defm ConvertToLlvm : Tenon_Rewrite<"convert_to_llvm", "convert to LLVM",
     "Converts a module's ops to the LLVM dialect, with no folding", [{
     It uses the patterns of MLIR's `convert-to-llvm`, also those of a host's dialects.

@@ -1,5 +1,6 @@
 include "interfaces/Rewrite.td"
 
+let advisedWith = []<string> in
 defm CleanUp : Tenon_Rewrite<"clean_up", "clean up",
     "Folds constants, merges equal ops and erases unused ones, in one pass", [{
     A safe part of `canonicalize` and `cse`, some of whose rules change results. In the
@@ -39,6 +40,7 @@ defm CleanUp : Tenon_Rewrite<"clean_up", "clean up",
     It refuses an op with no region. It erases ops inside the target.
   }], erasesTarget = false>;
 
+let advisedWith = []<string> in
 defm DecomposeTensorOp : Tenon_Rewrite<"decompose_tensor_op", "decompose",
     "Rewrites a tensor op that has no form on buffers into ops that have one", [{
     | Target | Becomes |
@@ -81,6 +83,7 @@ defm DecomposeTensorOp : Tenon_Rewrite<"decompose_tensor_op", "decompose",
     length, and a Winograd transform of dynamic size.
   }], erasesTarget = true>;
 
+let advisedWith = []<string> in
 defm Bufferize : Tenon_Rewrite<"bufferize", "bufferize",
     "Turns a module's tensors into buffers, and frees each after its last use", [{
     An op writes into its destination unless that would destroy elements that are still

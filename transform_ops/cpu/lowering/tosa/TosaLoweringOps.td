@@ -1,5 +1,6 @@
 include "interfaces/Rewrite.td"
 
+let advisedWith = []<string> in
 defm LowerTosa : Tenon_Rewrite<"lower_tosa", "lower TOSA",
     "Turns a TOSA op into linalg, with the values that the specification gives", [{
     Arithmetic becomes linalg ops on tensors, control flow `scf`, and a variable an
@@ -42,6 +43,7 @@ defm LowerTosa : Tenon_Rewrite<"lower_tosa", "lower TOSA",
     Constants that only the target used are erased too.
   }], erasesTarget = true>;
 
+let advisedWith = []<string> in
 defm LowerQuantCast : Tenon_Rewrite<"lower_quant_cast", "lower a quantized cast",
     "Turns a `quant.qcast` or a `quant.dcast` into arithmetic on the stored integers", [{
     Scales may be per tensor, per channel or per block. Quantizing rounds to the
@@ -77,6 +79,7 @@ defm LowerQuantCast : Tenon_Rewrite<"lower_quant_cast", "lower a quantized cast"
     It refuses a tensor of unknown rank, and a quantized type that has no scale.
   }], erasesTarget = true>;
 
+let advisedWith = []<string> in
 defm UseStorageTypes : Tenon_Rewrite<"use_storage_types", "use storage types",
     "Replaces a module's quantized types with the integers that store them", [{
     No buffer can hold a `!quant` or a `!tosa.mxint8` element. `lower_tosa`
@@ -108,6 +111,7 @@ defm UseStorageTypes : Tenon_Rewrite<"use_storage_types", "use storage types",
     scale or the zero point, as `quant.dcast` does until `lower_quant_cast`.
   }], erasesTarget = false>;
 
+let advisedWith = []<string> in
 defm LowerSoftmax : Tenon_Rewrite<"lower_softmax", "lower softmax",
     "Turns a `linalg.softmax` into four loop nests", [{
     They find each row's maximum, raise e to each element less that maximum, sum
@@ -169,6 +173,7 @@ defm LowerSoftmax : Tenon_Rewrite<"lower_softmax", "lower softmax",
     It refuses elements that are not floats.
   }], erasesTarget = true>;
 
+let advisedWith = []<string> in
 defm LowerElementwise : Tenon_Rewrite<"lower_elementwise", "lower an elementwise op",
     "Turns arithmetic on whole tensors into a `linalg.generic`", [{
     It takes any op with MLIR's elementwise traits, such as those of `arith` and
