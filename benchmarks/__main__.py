@@ -12,6 +12,8 @@ from pathlib import Path
 
 from benchmarks import calls, harness_driver, pages, pinning, plot, report, rewrites, scaling, tuning
 from benchmarks.kernels import KernelBenchmark
+from benchmarks.loops import race as loop_race
+from benchmarks.loops.kernels import KERNELS
 from benchmarks.models import KINDS, positive
 from benchmarks.network import cases, race
 from benchmarks.process import Failure
@@ -20,7 +22,7 @@ from benchmarks.workloads import CONTENDERS, SIZES, Workload, parse_shape, suite
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "dist/bench"
-STEPS = ("networks", "compile", "time", "scaling", "calls", "rewrites", "tuning", "pinning")
+STEPS = ("networks", "compile", "time", "loops", "scaling", "calls", "rewrites", "tuning", "pinning")
 
 
 def shape(text: str) -> Workload:
@@ -65,6 +67,7 @@ def parse_options() -> argparse.Namespace:
         help="workloads in place of the suite, as KIND[,SIZE=N...][,dynamic]. "
         f"Kinds: {', '.join(KINDS)}. Sizes: {', '.join(SIZES)}",
     )
+    add("--nest", choices=KERNELS, nargs="+", metavar="NAME", help=f"loop kernels, of {', '.join(KERNELS)}")
     add("--contenders", choices=CONTENDERS, nargs="+", metavar="NAME", help=f"of {', '.join(CONTENDERS)}")
     add(
         "--library",
@@ -82,11 +85,13 @@ def parse_options() -> argparse.Namespace:
     add("--publish", type=Path, metavar="JSON", help="only update the pages, from an earlier run's results")
     options = parser.parse_args()
 
-    selections = ("quick", "network", "shape", "contenders", "library", "threads", "seconds")
+    selections = ("quick", "network", "shape", "nest", "contenders", "library", "threads", "seconds")
     options.is_full = not any(getattr(options, name) for name in selections)
     implied = ["networks"] if options.network else []
     if options.shape or options.contenders:
         implied += ["compile", "time"]
+    if options.nest:
+        implied += ["loops"]
     options.steps = options.steps or implied or STEPS
     if ("compile" in options.steps) != ("time" in options.steps) and not options.work:
         parser.error("compiling and timing apart needs --work")
@@ -116,6 +121,8 @@ def measure(options: argparse.Namespace, folder: Path) -> Results:
     if "time" in options.steps:
         seconds = options.seconds or (1 if options.quick else 2)
         kernels.time(harness_driver.build(), options.threads, seconds, results)
+    if "loops" in options.steps:
+        loop_race.run(options.prefix, folder, options.nest or list(KERNELS), options.quick, results)
     if "scaling" in options.steps:
         scaling.run(options.prefix, folder, results)
     if "calls" in options.steps:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from benchmarks import plot, report
+from benchmarks.loops import tables as loop_tables
 from benchmarks.network import tables
 from benchmarks.results import Results, ratio
 
@@ -48,13 +49,15 @@ def rewrite_headline(results: Results) -> str:
 
 
 def manual_regions(results: Results) -> dict[str, str]:
-    return tables.sections(results) | report.sections(results)
+    loops = loop_tables.overview(results.get("loops", []))
+    return tables.sections(results) | report.sections(results) | ({"loops": loops} if loops else {})
 
 
 def readme_regions(results: Results) -> dict[str, str]:
     regions = {
         "networks": tables.overview(results["networks"], results["machine"], only=tables.HEADLINES),
         "kernels": kernel_headlines(results),
+        "loops": loop_tables.headline(results.get("loops", [])),
         "rewrites": rewrite_headline(results),
     }
     return {name: text for name, text in regions.items() if text}

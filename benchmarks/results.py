@@ -94,6 +94,14 @@ class PinGain(TypedDict):
     library_bytes: dict[str, int]
 
 
+class LoopRace(TypedDict):
+    kernel: str
+    size: int
+    may_alias: bool
+    seconds: dict[str, float]
+    """The fastest call of each compiler's code, of `tenon`, and of `threads`, which is Tenon on two."""
+
+
 class Results(TypedDict):
     machine: str
     races: list[Race]
@@ -107,6 +115,7 @@ class Results(TypedDict):
     shortcuts: NotRequired[list[Shortcut]]
     """The exhaustive search comes first."""
     pins: NotRequired[list[PinGain]]
+    loops: NotRequired[list[LoopRace]]
     failures: list[str]
 
 
