@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/// The library's version, such as "0.2.0", in static storage.
+/// The library's version, such as "0.3.0", in static storage.
 MLIR_CAPI_EXPORTED MlirStringRef tenonGetVersion(void);
 
 /// Adds every family of Tenon's ops to the transform dialect.

@@ -24,6 +24,19 @@ static std::string describe(const Dependence::Distance &distance) {
   return "any";
 }
 
+/// Whether one access loads and the other stores, at an address that `loop`
+/// does not change.
+static bool isUpdateInPlace(const Access &a, const Access &b, Operation *loop) {
+  auto staysInPlace = [&](const Access &access) {
+    // A store's first operand is its value.
+    return Subscripts::of(access.op) &&
+           llvm::none_of(
+               access.op->getOperands().drop_front(access.writes),
+               [&](Value value) { return isDefinedInside(value, loop); });
+  };
+  return a.writes != b.writes && staysInPlace(a) && staysInPlace(b);
+}
+
 Refusal Dependence::refuse(const Twine &reason) const {
   auto verb = [](const Access &access) {
     if (hasSingleEffect<MemoryEffects::Free>(access.op))
@@ -42,10 +55,15 @@ Refusal Dependence::refuse(const Twine &reason) const {
       return std::move(refusal).note(
           carrier,
           "this loop carries the dependence, at distance (" + distance + ")");
-    if (distances.size() == 1)
-      refusal.notes.back().text +=
-          "; the target carries that, at distance " + distance;
-    return refusal;
+    if (distances.size() != 1)
+      return refusal;
+    refusal.notes.back().text +=
+        "; the target carries that, at distance " + distance;
+    if (!isUpdateInPlace(source, sink, distances[0].loop))
+      return refusal;
+    refusal.reason += "; 'promote_reduction' takes a sum out of memory";
+    return std::move(refusal).remedy("promote_reduction", {},
+                                     distances[0].loop);
   }
   case Cause::Overlap:
     return tenon::refuse(reason + ", if two buffers overlap; "

@@ -25,6 +25,8 @@ std::string formatLocation(Location location) {
 }
 
 std::string formatNote(const Refusal::Note &note) {
+  if (isa<UnknownLoc>(note.location))
+    return note.text;
   return formatLocation(note.location) + ": " + note.text;
 }
 

@@ -71,7 +71,7 @@ Verdict<BlockContraction::Plan>
 BlockContraction::analyze(Operation *target, const Options &options) {
   auto loops = findContractionLoops(target);
   if (!loops)
-    return refuse("the target is not a matmul-like linalg op");
+    return refuse("the target is not a matmul-like linalg op").neverApplies();
   auto op = cast<linalg::LinalgOp>(target);
   if (!isOnPlainTensors(op) ||
       !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>))

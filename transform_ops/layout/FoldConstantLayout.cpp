@@ -21,7 +21,8 @@ bool FoldConstantLayout::isCandidate(Operation *op, const Options &) {
 Verdict<FoldConstantLayout::Plan>
 FoldConstantLayout::analyze(Operation *target, const Options &options) {
   if (!isCandidate(target, options))
-    return refuse("the target is not a pack or a transpose of a tensor");
+    return refuse("the target is not a pack or a transpose of a tensor")
+        .neverApplies();
   Verdict<ConstantLayout> layout = traceConstant(target->getResult(0));
   if (layout.isRefused())
     return layout.takeRefusal();

@@ -87,7 +87,8 @@ std::optional<Refusal> LowerPacks::checkStructured(Operation *op,
                                                    const Options &options) {
   if (!asRemappable(op))
     return refuse("the target is not a pack, an unpack, or a linalg op that "
-                  "computes on tensors");
+                  "computes on tensors")
+        .neverApplies();
   Refusal cause = refuse("no operand is packed and no result is unpacked");
   for (OpOperand &operand : op->getOpOperands()) {
     std::optional<Refusal> refusal = checkOperand(operand, options);

@@ -180,7 +180,8 @@ bool Prefetch::isCandidate(Operation *op, const Options &) {
 Verdict<Prefetch::Plan> Prefetch::analyze(Operation *target,
                                           const Options &options) {
   if (!isa<scf::ForOp, affine::AffineForOp>(target))
-    return refuse("the target is not an scf.for or an affine.for");
+    return refuse("the target is not an scf.for or an affine.for")
+        .neverApplies();
   SmallVector<Counter> counters = getCounters(target);
   if (counters.empty())
     return refuse("the loop needs an index as its variable, and a constant "
@@ -196,7 +197,8 @@ Verdict<Prefetch::Plan> Prefetch::analyze(Operation *target,
             std::move(algebra)};
   if (plan.groups.empty())
     return refuse("the loop reads no buffer at a place that moves with it, or "
-                  "none that the options select");
+                  "none that the options select")
+        .neverApplies();
   Operation *firstRead = plan.groups[0].lines[0].read;
   for (Group &group : plan.groups) {
     group.isStream = options.streamLead && isStream(group, plan.inner);
@@ -216,10 +218,12 @@ Verdict<Prefetch::Plan> Prefetch::analyze(Operation *target,
   });
   if (plan.groups.empty() && options.streamsOnly)
     return refuse("the loop reads no stream")
-        .note(firstRead, "this read leaves gaps, or its buffer is not static");
+        .note(firstRead, "this read leaves gaps, or its buffer is not static")
+        .neverApplies();
   if (plan.groups.empty())
     return refuse("no outer loop moves what the loop reads")
-        .note(firstRead, "this read is the same in each outer iteration");
+        .note(firstRead, "this read is the same in each outer iteration")
+        .neverApplies();
   return plan;
 }
 

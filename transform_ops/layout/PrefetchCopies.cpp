@@ -101,7 +101,8 @@ Verdict<PrefetchCopies::Plan> PrefetchCopies::analyze(Operation *target,
                                                       const Options &options) {
   auto tiles = dyn_cast<scf::ForallOp>(target);
   if (!tiles || !tiles.getRank() || !tiles.isNormalized())
-    return refuse("the target is not an scf.forall that counts from 0 by 1");
+    return refuse("the target is not an scf.forall that counts from 0 by 1")
+        .neverApplies();
   Plan plan{{},
             std::make_unique<IndexAlgebra>(IndexAlgebra::Follow::PlainSums)};
   SmallVector<Loops, 2> sums;

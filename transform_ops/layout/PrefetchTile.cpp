@@ -62,7 +62,8 @@ Verdict<PrefetchTile::Plan> PrefetchTile::analyze(Operation *target,
                                                   const Options &options) {
   auto tiles = dyn_cast<scf::ForallOp>(target);
   if (!tiles || !tiles.getRank() || !tiles.isNormalized())
-    return refuse("the target is not an scf.forall that counts from 0 by 1");
+    return refuse("the target is not an scf.forall that counts from 0 by 1")
+        .neverApplies();
   bool prefetches = false;
   walkTile(tiles,
            [&](Operation *op) { prefetches |= isa<memref::PrefetchOp>(op); });

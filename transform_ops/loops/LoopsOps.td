@@ -152,7 +152,10 @@ defm Fuse : Tenon_Rewrite<"fuse", "fuse",
 }], erasesTarget = true, options = Tenon_FuseOptions,
     produced = [Tenon_Handle<"fused", "The loop that runs both.">,
                 Tenon_Param<"recompute", "For each fusion, the iterations added, in percent of the producer's. It is estimated for an iteration away from the edges.">],
-    handles = [Tenon_Handle<"producer", "The loop to move.">]>;
+    handles = [Tenon_Handle<"producer", "The loop to move.">],
+    facts = [Tenon_Param<"depth", "How many of the target's loops would hold the producer.">,
+             Tenon_Param<"recompute", "The iterations that it would add, in percent of the producer's.">,
+             Tenon_Param<"shift", "By how many iterations the loops would be shifted.">]>;
 
 defm ShrinkBuffers : Tenon_Rewrite<"shrink_buffers", "shrink buffers",
     "Keeps only the rows of a local buffer that a loop still needs", [{

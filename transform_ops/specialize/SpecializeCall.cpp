@@ -50,7 +50,7 @@ static Verdict<ArrayAttr> findConstants(CallOpInterface call,
       if (Attribute constant = getConstantScalar(argument))
         constants[position] = constant;
   if (llvm::all_of(constants, llvm::IsaPred<UnitAttr>))
-    return refuse("no argument is a constant scalar");
+    return refuse("no argument is a constant scalar").neverApplies();
   return builder.getArrayAttr(constants);
 }
 
@@ -131,7 +131,7 @@ Verdict<SpecializeCall::Plan> SpecializeCall::analyze(Operation *target,
                                                       const Options &options) {
   auto call = dyn_cast<CallOpInterface>(target);
   if (!call)
-    return refuse("'{0}' is not a call", target->getName());
+    return refuse("'{0}' is not a call", target->getName()).neverApplies();
   auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
   if (!name)
     return refuse("the call is indirect");

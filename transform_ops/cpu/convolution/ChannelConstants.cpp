@@ -18,7 +18,8 @@ constexpr int minFoldedSteps = 3;
 static Verdict<linalg::GenericOp> findElementwise(Operation *target) {
   auto op = dyn_cast<linalg::GenericOp>(target);
   if (!op || !asRegular(op) || op.getNumReductionLoops())
-    return refuse("the op is not an elementwise linalg.generic on tensors");
+    return refuse("the op is not an elementwise linalg.generic on tensors")
+        .neverApplies();
   return op;
 }
 
@@ -270,7 +271,8 @@ FoldScaleAndShift::analyze(Operation *target, const Options &options) {
     }
   return refuse("no f32 value goes through {0} sums and products with "
                 "constants of one dimension",
-                minFoldedSteps);
+                minFoldedSteps)
+      .neverApplies();
 }
 
 void FoldScaleAndShift::commit(Plan &plan, RewriterBase &rewriter, Produced &) {

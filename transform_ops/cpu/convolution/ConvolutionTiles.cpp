@@ -115,7 +115,7 @@ ConvolutionRegisters::analyze(Operation *target, const Options &options) {
   const Member &member = *nest.find(target);
   if (llvm::count_if(member.op.getDpsInputOperands(),
                      [](OpOperand *input) { return isReadByBody(*input); }) < 2)
-    return refuse("the op has no weight");
+    return refuse("the op has no weight").neverApplies();
   bool mixesChannels =
       llvm::any_of(member.op.getDpsInputOperands(), [&](OpOperand *input) {
         Indices read = accessOperand(*input, member.loops, nest.space).indices;

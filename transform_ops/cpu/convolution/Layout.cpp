@@ -216,7 +216,8 @@ Verdict<PropagateLayout::Plan>
 PropagateLayout::analyze(Operation *target, const Options &options) {
   if (!canCarryLayout(target))
     return refuse("the op is not an elementwise linalg op with one result, a "
-                  "pad with one value, a concat or a collapse of tensors");
+                  "pad with one value, a concat or a collapse of tensors")
+        .neverApplies();
   SmallVector<OpOperand *> inputs;
   if (auto op = dyn_cast<linalg::LinalgOp>(target)) {
     if (!isMemoryEffectFree(op))
@@ -237,7 +238,7 @@ PropagateLayout::analyze(Operation *target, const Options &options) {
       return refuse("the inputs are not all transposed in the same way")
           .note(input->get().getLoc(), "this one would need a transpose");
   if (!first)
-    return refuse("no input has the size of the result");
+    return refuse("no input has the size of the result").neverApplies();
   if (options.amongConvolutions && !isAmongConvolutions(first))
     return refuse("the transpose is not among convolutions");
 

@@ -99,7 +99,7 @@ Verdict<Winograd::Plan> Winograd::analyze(Operation *target,
     return found.takeRefusal();
   linalg::LinalgOp op = found->op;
   if (!found->weight || !sumsProductsOfF32(op))
-    return refuse("the body is not a sum of products of f32");
+    return refuse("the body is not a sum of products of f32").neverApplies();
   SmallVector<int64_t> sizes = op.getStaticLoopRanges();
   AffineMap image = op.getMatchingIndexingMap(found->image);
   if (found->channels.size() != 1 || found->summedChannels.size() != 1 ||

@@ -86,13 +86,14 @@ static Layers grow(Operation *root, const Indices *cutAxes, size_t most) {
 
 static Verdict<Layers> findOneLayer(Operation *root) {
   if (!isa<linalg::LinalgOp>(root))
-    return refuse("the op is not a linalg op");
+    return refuse("the op is not a linalg op").neverApplies();
   if (std::optional<Refusal> refusal = checkRoot(root))
     return std::move(*refusal);
   Layers layers = grow(root, nullptr, 1);
   if (layers.convolutions.empty())
     return refuse("the op is not a convolution with its channels last, nor an "
-                  "elementwise op after one; see 'put_channels_last'");
+                  "elementwise op after one; see 'put_channels_last'")
+        .neverApplies();
   if (layers.nest.hasNoElements() || root->getNumResults() != 1)
     return refuse("the op has several results, or one with no elements");
   const Member &member = layers.getFirst();

@@ -26,7 +26,8 @@ Verdict<Group::Plan> Group::analyze(Operation *target, const Options &options) {
   if (isInKernel(target))
     return refuse("the op is in a kernel already");
   if (!computesTensor(target))
-    return refuse("the op is not a linalg op, a pad or a concat on tensors");
+    return refuse("the op is not a linalg op, a pad or a concat on tensors")
+        .neverApplies();
   Verdict<Kernel> kernel = findKernel(target);
   if (kernel.isRefused())
     return kernel.takeRefusal();

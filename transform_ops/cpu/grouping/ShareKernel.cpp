@@ -22,7 +22,8 @@ bool ShareKernel::isCandidate(Operation *op, const Options &) {
 Verdict<ShareKernel::Plan> ShareKernel::analyze(Operation *target,
                                                 const Options &options) {
   if (!isCandidate(target, options))
-    return refuse("the target is not a region that 'group' made");
+    return refuse("the target is not a region that 'group' made")
+        .neverApplies();
   auto region = cast<scf::ExecuteRegionOp>(target);
   if (!region.getRegion().hasOneBlock())
     return refuse("the region has several blocks");

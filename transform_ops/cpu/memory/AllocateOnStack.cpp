@@ -37,7 +37,7 @@ Verdict<AllocateOnStack::Plan>
 AllocateOnStack::analyze(Operation *target, const Options &options) {
   auto loop = dyn_cast<scf::ForallOp>(target);
   if (!loop)
-    return refuse("the target is not an scf.forall");
+    return refuse("the target is not an scf.forall").neverApplies();
   // An alloca in an inner loop would grow the stack with each iteration.
   Plan plan;
   int64_t room = options.maxBytes;

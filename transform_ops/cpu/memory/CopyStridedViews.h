@@ -24,7 +24,8 @@ public:
 
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options) {
     if (!isCandidate(target, options))
-      return refuse("the target is not a func.call or a func.return");
+      return refuse("the target is not a func.call or a func.return")
+          .neverApplies();
     if (!mayChange(target->getParentOp()))
       return refuse(
           "the op around the target is outside the interpreter's root");
@@ -33,7 +34,8 @@ public:
       if (needsCopyToCross(operand.get()))
         plan.views.push_back(&operand);
     if (plan.views.empty())
-      return refuse("no operand may be a slice with dynamic strides");
+      return refuse("no operand may be a slice with dynamic strides")
+          .neverApplies();
     return plan;
   }
 

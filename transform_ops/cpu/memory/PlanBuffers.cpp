@@ -29,12 +29,13 @@ Verdict<PlanBuffers::Plan> PlanBuffers::analyze(Operation *target,
                                                 const Options &options) {
   auto function = dyn_cast<func::FuncOp>(target);
   if (!function || function.isExternal())
-    return refuse("the target is not a func.func with a body");
+    return refuse("the target is not a func.func with a body").neverApplies();
   Plan plan{dyn_cast_if_present<ModuleOp>(target->getParentOp()),
             findFrames(target, options.maxStackBytes)};
   if (plan.frames.empty())
     return refuse("no block of the function allocates and frees a contiguous "
-                  "buffer of numbers");
+                  "buffer of numbers")
+        .neverApplies();
   if (llvm::any_of(plan.frames, needsPool) &&
       (!plan.module || !mayChange(plan.module)))
     return refuse("the arena is kept in the function's module, which is "

@@ -23,14 +23,15 @@ Verdict<ProtectArguments::Plan> ProtectArguments::analyze(Operation *target,
                                                           const Options &) {
   auto function = dyn_cast<FunctionOpInterface>(target);
   if (!function || function.isExternal())
-    return refuse("the target is not a function with a body");
+    return refuse("the target is not a function with a body").neverApplies();
   Plan plan{function, {}};
   for (auto [position, type] : llvm::enumerate(function.getArgumentTypes()))
     if (isa<TensorType>(type) &&
         !function.getArgAttr(position, writableAttrName))
       plan.arguments.push_back(position);
   if (plan.arguments.empty())
-    return refuse("no tensor argument lacks '{0}'", writableAttrName);
+    return refuse("no tensor argument lacks '{0}'", writableAttrName)
+        .neverApplies();
   return plan;
 }
 
@@ -74,7 +75,7 @@ Verdict<CanDeallocate::Plan> CanDeallocate::analyze(Operation *target,
                                                     const Options &) {
   auto function = dyn_cast<FunctionOpInterface>(target);
   if (!function || function.isExternal())
-    return refuse("the target is not a function with a body");
+    return refuse("the target is not a function with a body").neverApplies();
 
   bool hasTensors =
       llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<TensorType>);
@@ -86,7 +87,7 @@ Verdict<CanDeallocate::Plan> CanDeallocate::analyze(Operation *target,
                     .note(op, obstacle);
   });
   if (!hasTensors)
-    return refuse("the function has no tensors");
+    return refuse("the function has no tensors").neverApplies();
   if (refusal)
     return std::move(*refusal);
   return Plan{};

@@ -22,11 +22,12 @@ bool WidenSum::isCandidate(Operation *op, const Options &options) {
 Verdict<WidenSum::Plan> WidenSum::analyze(Operation *target,
                                           const Options &options) {
   if (!isCandidate(target, options) || !asRegular(target))
-    return refuse("the target is not a reduction of tensors into f16 or bf16");
+    return refuse("the target is not a reduction of tensors into f16 or bf16")
+        .neverApplies();
   auto op = cast<linalg::LinalgOp>(target);
   Verdict<Combiner> sum = findCombiner(op, /*reassociate=*/true);
   if (sum.isRefused() || !isa<arith::AddFOp>(sum->op))
-    return refuse("the body is not a sum");
+    return refuse("the body is not a sum").neverApplies();
   if (!options.extraPrecision)
     return refuse("a wider sum rounds differently; set 'extra_precision'");
   return Plan{op, *sum};
@@ -101,7 +102,8 @@ Verdict<HoistConversions::Plan>
 HoistConversions::analyze(Operation *target, const Options &options) {
   if (!isCandidate(target, options) || !asRegular(target))
     return refuse("the target is not a contraction on tensors that converts an "
-                  "input to a wider float");
+                  "input to a wider float")
+        .neverApplies();
   Plan plan{cast<linalg::LinalgOp>(target), {}};
   if (findDotProduct(plan.op))
     return refuse("a dot instruction takes the inputs as they are");

@@ -215,7 +215,8 @@ FormDotProducts::analyze(Operation *target, const Options &options) {
   if (!isCandidate(target, options) || !asRegular(target) ||
       !isMemoryEffectFree(target))
     return refuse("the target is not a contraction on tensors into i32, or of "
-                  "bf16 into f32");
+                  "bf16 into f32")
+        .neverApplies();
   auto op = cast<linalg::LinalgOp>(target);
   if (findDotProduct(op))
     return refuse("the op has that form already");
@@ -226,7 +227,7 @@ FormDotProducts::analyze(Operation *target, const Options &options) {
   Operation *product = sum.isRefused() ? nullptr : sum->term.getDefiningOp();
   if (!isa_and_present<arith::MulIOp, arith::MulFOp>(product) ||
       !isa<arith::AddIOp, arith::AddFOp>(sum->op))
-    return refuse("the body is not a sum of products");
+    return refuse("the body is not a sum of products").neverApplies();
   std::array<Factor, 2> factors;
   for (auto [factor, scalar] : llvm::zip(factors, product->getOperands())) {
     std::optional<Factor> found = readFactor(op, scalar);
@@ -254,7 +255,9 @@ FormDotProducts::analyze(Operation *target, const Options &options) {
   std::optional<unsigned> loop = chooseLoop(op, factors, terms);
   if (!loop)
     return refuse(
-        "no reduction loop of {0} steps is a dimension of both factors", terms);
+               "no reduction loop of {0} steps is a dimension of both factors",
+               terms)
+        .neverApplies();
   return Plan{op, factors, *kind, *loop};
 }
 

@@ -15,8 +15,9 @@ Verdict<JoinConstants::Plan> JoinConstants::analyze(Operation *target,
   auto op = dyn_cast<tensor::ConcatOp>(target);
   if (!op || !op.getType().hasStaticShape() || op.getType().getEncoding() ||
       !op.getType().getElementType().isSignlessInteger())
-    return refuse(
-        "the target is not a concatenation of integers with a static shape");
+    return refuse("the target is not a concatenation of integers with a static "
+                  "shape")
+        .neverApplies();
   Plan plan{op, {}};
   for (Value piece : op.getInputs()) {
     Value stored = piece;

@@ -81,7 +81,8 @@ Verdict<PackNibbles::Plan> PackNibbles::analyze(Operation *target,
   }
   if (plan.expansions.empty())
     return refuse("no input is computed from a constant through an integer of "
-                  "at most 16 values");
+                  "at most 16 values")
+        .neverApplies();
   return plan;
 }
 

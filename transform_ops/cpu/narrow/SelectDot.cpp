@@ -57,7 +57,7 @@ Verdict<SelectDot::Plan> SelectDot::analyze(Operation *target,
                                             const Options &options) {
   auto op = dyn_cast<vector::ContractionOp>(target);
   if (!op)
-    return refuse("the target is not a vector.contract");
+    return refuse("the target is not a vector.contract").neverApplies();
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   if (op.getKind() != vector::CombiningKind::ADD || op.isMasked() ||
       op.getLhsType().isScalable() || op.getRhsType().isScalable() ||
@@ -81,7 +81,8 @@ Verdict<SelectDot::Plan> SelectDot::analyze(Operation *target,
   SmallVector<DotKind> kinds = findKinds(sides, sum);
   if (kinds.empty())
     return refuse("the op is not of 8-bit or signed 16-bit integers into i32, "
-                  "or of bf16 into f32");
+                  "or of bf16 into f32")
+        .neverApplies();
   for (DotKind kind : kinds) {
     int64_t lanes = countDotLanes(*processor, kind);
     if (lanes && kind == DotKind::BrainFloats && !options.bf16)

@@ -72,7 +72,8 @@ Verdict<Combiner> findCombiner(linalg::LinalgOp op, bool reassociate) {
   if (op->getNumResults() != 1 || !sum.hasOneUse() ||
       *sum.user_begin() != last || last->getNumOperands() != 2 ||
       !last->hasOneUse() || !sum.getType().isIntOrIndexOrFloat())
-    return refuse("the body does not combine one sum with one term");
+    return refuse("the body does not combine one sum with one term")
+        .neverApplies();
   auto floatType = dyn_cast<FloatType>(sum.getType());
   TypedAttr neutral = floatType ? findFloatNeutral(last, floatType)
                                 : findIntegerNeutral(last, sum.getType());

@@ -223,8 +223,9 @@ static bool mayEndNest(Operation *root, const Nest &nest,
 
 Verdict<Contraction> findContraction(Operation *target) {
   if (!isContraction(target))
-    return refuse(
-        "the target is not a linalg op on tensors that reduces two inputs");
+    return refuse("the target is not a linalg op on tensors that reduces two "
+                  "inputs")
+        .neverApplies();
   Verdict<Nest> own = findRegisterNest(target);
   if (own.isRefused())
     return own.takeRefusal();

@@ -64,13 +64,15 @@ static Verdict<Convolution> findRoles(Operation *target) {
   linalg::LinalgOp op = asRegular(target);
   if (!op || op->getNumResults() != 1 || !op.getNumReductionLoops())
     return refuse("the op is not a linalg op on tensors that reduces into one "
-                  "result");
+                  "result")
+        .neverApplies();
   SmallVector<OpOperand *> inputs = op.getDpsInputOperands();
   llvm::erase_if(inputs, [&](OpOperand *input) {
     return !isReadByBody(*input) || op.getRank(input) == 0;
   });
   if (inputs.empty() || inputs.size() > 2)
-    return refuse("the op does not read one image and at most one weight");
+    return refuse("the op does not read one image and at most one weight")
+        .neverApplies();
 
   // The image has the windows, or else the most dimensions.
   auto rank = [&](OpOperand *input) {
@@ -121,7 +123,7 @@ static Verdict<Convolution> findRoles(Operation *target) {
   if (found.isPointwise &&
       (!found.weight || found.pixels.size() < 2 || found.channels.size() > 1 ||
        image.isFunctionOfDim(found.channels[0])))
-    return refuse("no input is read through a window");
+    return refuse("no input is read through a window").neverApplies();
   return found;
 }
 
@@ -178,7 +180,7 @@ Verdict<Convolution> findConvolution(Operation *op) {
   // A kernel's neighbours are out of sight.
   auto kind = op->getParentOp()->getAttrOfType<StringAttr>(kernelAttrName);
   if (kind ? kind != convolutionKind : !isAmongConvolutions(op))
-    return refuse("no input is read through a window");
+    return refuse("no input is read through a window").neverApplies();
   return found;
 }
 

@@ -37,7 +37,8 @@ std::optional<Refusal> checkRegular(Operation *op) {
   auto structured = dyn_cast_if_present<linalg::LinalgOp>(op);
   if (!structured || !isOnPlainTensors(op))
     return refuse(
-        "the op is not a linalg op on ranked tensors with no encoding");
+               "the op is not a linalg op on ranked tensors with no encoding")
+        .neverApplies();
   for (OpOperand &init : structured.getDpsInitsMutable())
     if (!writesEachElementOnce(structured, init))
       return refuse("a result is not indexed by just the parallel loops, each "

@@ -90,13 +90,15 @@ static Verdict<FactorSum::Plan> findFactor(const Nest &nest, OpOperand &input) {
   linalg::LinalgOp op = asRegular(access.getProducer());
   if (!op || op->getNumResults() != 1 || op.getNumReductionLoops() ||
       countReads(op, 2) != 1)
-    return refuse("no input is a product that only this op reads");
+    return refuse("no input is a product that only this op reads")
+        .neverApplies();
   auto product = op.getBlock()
                      ->getTerminator()
                      ->getOperand(0)
                      .getDefiningOp<arith::MulFOp>();
   if (!product || product->getParentOp() != op || !product->hasOneUse())
-    return refuse("no input is a product that only this op reads");
+    return refuse("no input is a product that only this op reads")
+        .neverApplies();
 
   Indices loops = findLoops(access, nest.space);
   for (unsigned side : {1, 0}) {
@@ -121,13 +123,14 @@ static Verdict<FactorSum::Plan> findFactor(const Nest &nest, OpOperand &input) {
           .note(factor.tensor.getLoc(), "it is defined here");
     return plan;
   }
-  return refuse("no factor is the same for all the terms of a sum");
+  return refuse("no factor is the same for all the terms of a sum")
+      .neverApplies();
 }
 
 Verdict<FactorSum::Plan> FactorSum::analyze(Operation *target,
                                             const Options &options) {
   if (!isCandidate(target, options) || !asRegular(target))
-    return refuse("the target is not a contraction on tensors");
+    return refuse("the target is not a contraction on tensors").neverApplies();
   auto op = cast<linalg::LinalgOp>(target);
   Verdict<Combiner> sum = findCombiner(op, options.reassociate);
   if (sum.isRefused())
@@ -135,7 +138,8 @@ Verdict<FactorSum::Plan> FactorSum::analyze(Operation *target,
   auto term = sum->term.getDefiningOp<arith::MulFOp>();
   if (!term || !isa<arith::AddFOp>(sum->op) ||
       term.getType().getIntOrFloatBitWidth() < 32)
-    return refuse("the body is not a sum of products of f32 or wider");
+    return refuse("the body is not a sum of products of f32 or wider")
+        .neverApplies();
   if (!matchPattern(findViewed(op.getDpsInits()[0]), m_AnyZeroFloat()))
     return refuse("the sum does not start from zero");
   Nest nest(target);

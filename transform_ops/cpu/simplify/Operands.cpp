@@ -51,8 +51,9 @@ Verdict<GenericForm> FoldViews::analyze(Operation *target, const Options &) {
   }
   if (!isChanged)
     return refuse(
-        "no input is a fill, broadcast, transpose or copy that the op "
-        "can do without");
+               "no input is a fill, broadcast, transpose or copy that the op "
+               "can do without")
+        .neverApplies();
   return form;
 }
 

@@ -247,7 +247,8 @@ Verdict<RelaxSoftmax::Plan> RelaxSoftmax::analyze(Operation *target,
                                                   const Options &options) {
   linalg::LinalgOp op = asRegular(target);
   if (!op || !isCandidate(op, options))
-    return refuse("the target is not a linalg op on tensors with a math.exp");
+    return refuse("the target is not a linalg op on tensors with a math.exp")
+        .neverApplies();
   Plan plan{*op.getBlock()->getOps<math::ExpOp>().begin()};
   Tracer tracer(op.getContext());
   Operation *maximum = nullptr;

@@ -33,7 +33,8 @@ Verdict<DropUnitDims::Plan> DropUnitDims::analyze(Operation *target,
       hasUnusedDimension |= size == 1 && getStatic(index) == 0;
     }
   if (plan.unitLoops.none() && !hasUnusedDimension)
-    return refuse("no loop and no dimension is known to have one step");
+    return refuse("no loop and no dimension is known to have one step")
+        .neverApplies();
   return plan;
 }
 
@@ -158,7 +159,8 @@ Verdict<MergeRows::Plan> MergeRows::analyze(Operation *target,
     loops = findSplitRows(op);
   if (loops.empty())
     return refuse("no rows share a weight, or were split by a reshape, and lie "
-                  "side by side in every operand");
+                  "side by side in every operand")
+        .neverApplies();
   return Plan{op, llvm::to_vector(loops)};
 }
 

@@ -26,7 +26,7 @@ public:
   Verdict<Plan> analyze(mlir::Operation *target, const Options &) {
     auto query = llvm::dyn_cast<mlir::tensor::DimOp>(target);
     if (!query)
-      return refuse("the target is not a tensor.dim");
+      return refuse("the target is not a tensor.dim").neverApplies();
     Plan plan{query, IndexSpace(target->getContext()), nullptr};
     plan.size = findSizeWithoutSource(query, plan.space);
     if (!plan.size)

@@ -36,7 +36,8 @@ static Verdict<Nest> findReduction(Operation *target) {
     return std::move(*refusal);
   Nest nest(target);
   if (nest.members[0].getReductionLoops().empty())
-    return refuse("the op has no reduction loop of several steps");
+    return refuse("the op has no reduction loop of several steps")
+        .neverApplies();
   if (nest.hasNoElements() || !countTerms(nest, nest.members[0]))
     return refuse("a loop has no steps");
   return nest;

@@ -280,7 +280,8 @@ Verdict<BindWeights::Plan> BindWeights::analyze(Operation *target,
                                                 const Options &options) {
   if (!isCandidate(target, options))
     return refuse("the target is not a public function with named arguments, "
-                  "an external global or a resource with no data");
+                  "an external global or a resource with no data")
+        .neverApplies();
   Verdict<const Checkpoint *> checkpoint = open(options);
   if (checkpoint.isRefused())
     return checkpoint.takeRefusal();

@@ -26,7 +26,8 @@ static bool hasHugeConstant(const AppliedMap &bound) {
 
 Verdict<CountedLoop> CountedLoop::get(Operation *op) {
   if (!is(op))
-    return refuse("the target is not an 'scf.for' or an 'affine.for'");
+    return refuse("the target is not an 'scf.for' or an 'affine.for'")
+        .neverApplies();
   CountedLoop loop(op);
   if (loop.getIndexWidth() < 2 || loop.getIndexWidth() > 64)
     return refuse("the induction variable must have 2 to 64 bits")

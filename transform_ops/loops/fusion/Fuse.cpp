@@ -2,6 +2,7 @@
 
 #include "tenon/transform_ops/loops/fusion/Fuse.h"
 
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/RegionKindInterface.h"
 
 #include <cmath>
@@ -120,13 +121,15 @@ static bool sharesBuffer(const LoopAccesses &producer,
 
 static Refusal refuseRecompute(double runs, int64_t limit,
                                Operation *producer) {
-  Refusal refusal =
-      std::isinf(runs)
-          ? refuse("the recomputation would grow with a run-time trip count")
-          : refuse("it would recompute {0:f0}% of the producer, and "
-                   "'max_recompute' is {1}",
-                   (runs - 1) * 100, limit);
-  return std::move(refusal).note(producer, "this is the producer");
+  if (std::isinf(runs))
+    return refuse("the recomputation would grow with a run-time trip count")
+        .note(producer, "this is the producer");
+  int64_t percent = std::llround((runs - 1) * 100);
+  return refuse("it would recompute {0}% of the producer, and 'max_recompute' "
+                "is {1}",
+                percent, limit)
+      .note(producer, "this is the producer")
+      .retryWith("max_recompute", Builder(producer).getI64IntegerAttr(percent));
 }
 
 /// The deepest slice that is legal and cheap enough. The producer's ops already
@@ -224,7 +227,8 @@ Verdict<Fuse::Plan> Fuse::chooseProducer(Operation *target,
                                          const Options &options,
                                          bool assumeDisjoint) {
   if (!CountedLoop::is(target))
-    return refuse("the target is not an 'scf.for' or an 'affine.for'");
+    return refuse("the target is not an 'scf.for' or an 'affine.for'")
+        .neverApplies();
   if (!mayChange(target->getParentOp()))
     return refuse("the producer would be outside the script's payload");
   if (!mayHaveSSADominance(*target->getParentRegion()))
@@ -241,7 +245,7 @@ Verdict<Fuse::Plan> Fuse::chooseProducer(Operation *target,
     return refuse("'producer' is not a loop before the target in its block")
         .note(options.producer, "'producer' is here");
   if (loops.empty())
-    return refuse("no loop precedes the target in its block");
+    return refuse("no loop precedes the target in its block").neverApplies();
 
   LoopAccesses consumer(target, effects);
   AccessSet consumed(consumer.accesses);
@@ -252,8 +256,13 @@ Verdict<Fuse::Plan> Fuse::chooseProducer(Operation *target,
       return *refusal;
     Verdict<Plan> plan =
         planFusion(producer, consumer, consumed, options, assumeDisjoint);
-    if (plan.isRefused() && !refusal)
+    if (plan.isRefused() && !refusal) {
       refusal = plan.getRefusal();
+      // A test for overlap must cover both loops.
+      if (refusal->wayOut && refusal->wayOut->rule == "split_on_disjoint")
+        refusal->wayOut =
+            Remedy{"split_on_disjoint", {}, producer.loop, "through", target};
+    }
     return plan;
   };
   // Producers come first, then siblings, then a neighbor that shares nothing.
@@ -276,7 +285,8 @@ Verdict<Fuse::Plan> Fuse::chooseProducer(Operation *target,
   for (const LoopAccesses &sibling : siblings)
     if (Verdict<Plan> plan = attempt(sibling); !plan.isRefused())
       return plan;
-  return refusal.value_or(refuse("no loop before it shares a buffer"));
+  return refusal.value_or(
+      refuse("no loop before it shares a buffer").neverApplies());
 }
 
 bool Fuse::isCandidate(Operation *op, const Options &) {
@@ -296,6 +306,17 @@ Verdict<Fuse::Plan> Fuse::analyze(Operation *target, const Options &options) {
   if (CountedLoop::is(target))
     histories[target].wasRefused = plan.isRefused();
   return plan;
+}
+
+void Fuse::describe(const Plan &plan, Produced &produced) {
+  const auto *slice = std::get_if<Slice>(&plan.placement);
+  int64_t depth = slice ? llvm::range_size(slice->hosts) : 1;
+  int64_t recompute = slice ? std::llround((slice->runs - 1) * 100) : 0;
+  int64_t shift = slice ? 0 : std::get<Shift>(plan.placement).distance;
+  Builder builder(plan.producer);
+  for (auto [fact, value] :
+       llvm::enumerate(std::array{depth, recompute, shift}))
+    produced.add(fact, builder.getI64IntegerAttr(value));
 }
 
 void Fuse::getFootprint(Operation *target, const Plan &plan,

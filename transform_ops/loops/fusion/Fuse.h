@@ -46,6 +46,7 @@ public:
 
   bool isCandidate(mlir::Operation *op, const Options &options);
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
+  void describe(const Plan &plan, Produced &produced);
   void getFootprint(mlir::Operation *target, const Plan &plan,
                     llvm::SmallVectorImpl<mlir::Operation *> &footprint);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);

@@ -148,7 +148,8 @@ Verdict<ParallelizeIfDisjoint::Plan>
 ParallelizeIfDisjoint::analyze(Operation *target, const Options &options) {
   if (!isLoop(target) || !needsTest(target, options))
     return refuse("the target is not a nest in which only a possible overlap "
-                  "keeps a loop from being parallel");
+                  "keeps a loop from being parallel")
+        .neverApplies();
   return Plan{target};
 }
 

@@ -74,7 +74,8 @@ static std::optional<uint64_t> countUnrolled(Operation *op) {
 
 Verdict<Choice> ShortLoop::choose(CountedLoop loop, const Options &) {
   if (!CountedLoop::is(loop->getParentOp()) || !countUnrolled(loop))
-    return refuse("the target is not an inner loop of few iterations and ops");
+    return refuse("the target is not an inner loop of few iterations and ops")
+        .neverApplies();
   return Choice{{loop}, {}};
 }
 
@@ -150,7 +151,8 @@ Verdict<Choice> WorthDistributing::choose(CountedLoop loop, const Options &) {
          strides.anyStore(loop, Stride::Other)) &&
         (strides.anyStore(loop, Stride::None) || loop->getNumResults()))
       return Choice{{loop}, {}};
-    return refuse("no reduction keeps another statement from being vectorized");
+    return refuse("no reduction keeps another statement from being vectorized")
+        .neverApplies();
   }
   if (CountedLoop::getHeight(loop, Band::maxDepth + 1) > Band::maxDepth)
     return refuse("the nest has more than {0} levels", Band::maxDepth);
@@ -173,7 +175,8 @@ Verdict<Choice> WorthDistributing::choose(CountedLoop loop, const Options &) {
     if (product || (!better.empty() && better.front() >= own))
       return Choice{{loop}, {}};
   }
-  return refuse("no inner loop would gain by moving past the target");
+  return refuse("no inner loop would gain by moving past the target")
+      .neverApplies();
 }
 
 static bool isLegal(Reorder &&rule, CountedLoop outer,
@@ -184,7 +187,7 @@ static bool isLegal(Reorder &&rule, CountedLoop outer,
 
 Verdict<Choice> LoopOrder::choose(CountedLoop loop, const Options &) {
   if (!isInnermost(loop))
-    return refuse("the target is not an innermost loop");
+    return refuse("the target is not an innermost loop").neverApplies();
   SmallVector<CountedLoop> loops = getLoopsOutwards(loop, Band::maxDepth);
   Strides strides(loop);
   if (strides.hasVectors())
@@ -199,7 +202,8 @@ Verdict<Choice> LoopOrder::choose(CountedLoop loop, const Options &) {
           {loops[position]},
           {Builder(loop->getContext()).getI64ArrayAttr(schedule.order)}};
   }
-  return refuse("no loop that may become the innermost has better strides");
+  return refuse("no loop that may become the innermost has better strides")
+      .neverApplies();
 }
 
 void ProductTiles::Options::read(OptionReader &reader) {
@@ -211,7 +215,7 @@ void ProductTiles::Options::read(OptionReader &reader) {
 
 Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
   if (CountedLoop::getHeight(loop, 4) != 3)
-    return refuse("the target is not a nest of three loops");
+    return refuse("the target is not a nest of three loops").neverApplies();
   SmallVector<CountedLoop> inner = findInnermost(loop);
   SmallVector<CountedLoop> loops;
   if (inner.size() == 1)

@@ -39,12 +39,14 @@ void VectorSizes::Options::read(OptionReader &reader) {
 Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
   if (CountedLoop::getHeight(loop, 3) != (options.outer ? 2 : 1))
     return refuse("the target is not a nest of {0}",
-                  options.outer ? "two loops" : "one loop");
+                  options.outer ? "two loops" : "one loop")
+        .neverApplies();
   Strides strides(loop);
   if (strides.hasVectors())
     return refuse("the loop already works on vectors");
   if (strides.any(loop, Stride::Other) || !strides.any(loop, Stride::Unit))
-    return refuse("the loop does not walk through adjacent elements");
+    return refuse("the loop does not walk through adjacent elements")
+        .neverApplies();
   Verdict<Processor> processor = findProcessor(loop);
   if (processor.isRefused())
     return processor.takeRefusal();
@@ -61,7 +63,8 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
       if (isChain(inner, effects))
         chains = std::max<int64_t>({chains, inner->getNumResults(), 1});
     if (chains == 0)
-      return refuse("no inner loop waits for its own earlier iterations");
+      return refuse("no inner loop waits for its own earlier iterations")
+          .neverApplies();
     vectors = std::max<int64_t>(chainsInFlight / chains, 1);
     while (vectors > 1 && isShorterThan(loop, vectors * lanes))
       vectors /= 2;
@@ -104,7 +107,8 @@ static int64_t findRows(CountedLoop loop, CountedLoop inner, Effects &effects) {
 Verdict<Choice> JamFactor::choose(CountedLoop loop, const Options &options) {
   unsigned height = CountedLoop::getHeight(loop, 4);
   if (height != 2 && height != 3)
-    return refuse("the target is not a nest of two or three loops");
+    return refuse("the target is not a nest of two or three loops")
+        .neverApplies();
   if (Strides(loop).hasVectors())
     return refuse("the loop already works on vectors");
   SmallVector<std::pair<Operation *, int64_t>> wishes;
@@ -136,7 +140,8 @@ Verdict<Choice> JamFactor::choose(CountedLoop loop, const Options &options) {
 Verdict<Choice> TriangleRows::choose(CountedLoop loop, const Options &options) {
   unsigned height = CountedLoop::getHeight(loop, 4);
   if (height != 2 && height != 3)
-    return refuse("the target is not a nest of two or three loops");
+    return refuse("the target is not a nest of two or three loops")
+        .neverApplies();
   if (Strides(loop).hasVectors())
     return refuse("the loop already works on vectors");
   int64_t rows = 1;
@@ -151,8 +156,9 @@ Verdict<Choice> TriangleRows::choose(CountedLoop loop, const Options &options) {
         rows = std::max(rows, findRows(loop, inner, effects));
   }
   if (rows == 1 || isShorterThan(loop, rows * chainsInFlight))
-    return refuse(
-        "the target is not a long triangle of loops that wait for themselves");
+    return refuse("the target is not a long triangle of loops that wait for "
+                  "themselves")
+        .neverApplies();
   return Choice{{loop},
                 {Builder(loop->getContext())
                      .getI64ArrayAttr(options.rows.value_or(rows))}};
@@ -160,7 +166,8 @@ Verdict<Choice> TriangleRows::choose(CountedLoop loop, const Options &options) {
 
 Verdict<Choice> Wavefront::choose(CountedLoop loop, const Options &options) {
   if (CountedLoop::getHeight(loop, 3) != 2 || loop->getNumResults())
-    return refuse("the target is not a nest of two loops without results");
+    return refuse("the target is not a nest of two loops without results")
+        .neverApplies();
   DependenceAnalysis dependences(effects);
   Statements statements(loop, dependences, effects);
   Verdict<Band> band = Band::find(loop, 2, statements);
@@ -173,7 +180,8 @@ Verdict<Choice> Wavefront::choose(CountedLoop loop, const Options &options) {
       !isChain(inner, effects) ||
       !dependences.findBrokenBy({{loop, 2}}, Turn::Stretch))
     return refuse("the target is not a perfect nest whose rows wait both for "
-                  "themselves and for later columns of the row before");
+                  "themselves and for later columns of the row before")
+        .neverApplies();
 
   LinearForm row = dependences.getAlgebra().of(loop.getIndex());
   LinearForm column = dependences.getAlgebra().of(inner.getIndex());

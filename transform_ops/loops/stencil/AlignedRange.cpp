@@ -60,7 +60,8 @@ Verdict<Choice> AlignedRange::choose(CountedLoop loop, const Options &options) {
   auto count = static_cast<int64_t>(*trips);
   int64_t last = llvm::mod(count - first, lanes);
   if (first == 0)
-    return refuse("no other start lines up more accesses with the vectors");
+    return refuse("no other start lines up more accesses with the vectors")
+        .neverApplies();
   if (count / lanes < vectorsPerPeeled * (first + last))
     return refuse("the loop is too short to pay for {0} single iterations",
                   first + last);

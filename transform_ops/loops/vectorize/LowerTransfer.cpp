@@ -196,7 +196,8 @@ Verdict<LowerTransfer::Plan> LowerTransfer::analyze(Operation *target,
     inner = &masking.getMaskBlock()->front();
   if (!isCandidate(inner, options))
     return refuse("the target is not a 'vector.transfer_read' or a "
-                  "'vector.transfer_write'");
+                  "'vector.transfer_write'")
+        .neverApplies();
   Plan plan{cast<VectorTransferOpInterface>(inner), inner};
   if (isa_and_nonnull<vector::MaskOp>(inner->getParentOp()))
     plan.replaced = inner->getParentOp();

@@ -82,7 +82,8 @@ Verdict<SplitVector::Plan> SplitVector::analyze(Operation *target,
   VectorType type = getSplitType(target);
   if (!type)
     return refuse("the target is not a vector load, a vector store or an "
-                  "elementwise op with one vector result");
+                  "elementwise op with one vector result")
+        .neverApplies();
   if (type.isScalable())
     return refuse("the vector is scalable");
   if (!type.getElementType().isSignlessIntOrIndexOrFloat())

@@ -247,7 +247,8 @@ void Vectorize::describe(const Plan &plan, Produced &produced) {
 Verdict<Plan> VectorizeIfDisjoint::analyze(Operation *target,
                                            const Options &options) {
   if (!isCandidate(target, options))
-    return refuse("the target is not a scalar loop of the given height");
+    return refuse("the target is not a scalar loop of the given height")
+        .neverApplies();
   DependenceAnalysis dependences(effects, /*assumeDisjoint=*/true);
   Verdict<Plan> verdict = plan(target, options, dependences);
   if (!verdict.isRefused() && dependences.getAssumed().empty())
