@@ -36,18 +36,20 @@ module attributes {transform.with_named_sequence} {
     transform.tenon.unroll %short {skip_refused, fully} : !any
     %loops, %to_expand = transform.tenon.match.worth_distributing %root {within} : (!any) -> (!any, !any)
     transform.tenon.expand_buffers %to_expand {skip_refused} : !any
-    transform.tenon.distribute %loops {skip_refused} : !any
+    transform.tenon.distribute %loops {skip_refused, sums_first} : !any
     %nests, %orders = transform.tenon.match.loop_order %root {within} : (!any) -> (!any, !param)
     transform.tenon.interchange %nests with (order = %orders) {skip_refused} : (!any, !param) -> ()
     transform.yield
   }
 
   transform.named_sequence @tenon_tile_products(%root: !any {transform.readonly}) {
-    %choice:5 = transform.tenon.match.product_tiles %root {within} : (!any) -> (!any, !param, !param, !param, !param)
-    transform.foreach %choice#0, %choice#1, %choice#2, %choice#3, %choice#4 : !any, !param, !param, !param, !param {
-    ^bb0(%nest: !any, %order: !param, %sizes: !param, %height: !param, %vectors: !param):
-      transform.include @tenon_tile_product failures(propagate) (%nest, %order, %sizes, %height, %vectors)
-        : (!any, !param, !param, !param, !param) -> ()
+    %choice:6 = transform.tenon.match.product_tiles %root {within}
+      : (!any) -> (!any, !param, !param, !param, !param, !param)
+    transform.foreach %choice#0, %choice#1, %choice#2, %choice#3, %choice#4, %choice#5
+        : !any, !param, !param, !param, !param, !param {
+    ^bb0(%nest: !any, %order: !param, %sizes: !param, %height: !param, %vectors: !param, %lanes: !param):
+      transform.include @tenon_tile_product failures(propagate) (%nest, %order, %sizes, %height, %vectors, %lanes)
+        : (!any, !param, !param, !param, !param, !param) -> ()
     }
     transform.yield
   }
@@ -55,7 +57,8 @@ module attributes {transform.with_named_sequence} {
   // A panel is some columns of the operand that all rows share, to some depth. The rows
   // pass over a copy of it, `%height` at a time, with `%vectors` results each in registers.
   transform.named_sequence @tenon_tile_product(%nest: !any {transform.consumed}, %order: !param {transform.readonly},
-      %sizes: !param {transform.readonly}, %height: !param {transform.readonly}, %vectors: !param {transform.readonly}) {
+      %sizes: !param {transform.readonly}, %height: !param {transform.readonly},
+      %vectors: !param {transform.readonly}, %lanes: !param {transform.readonly}) {
     %ordered = transform.tenon.interchange %nest with (order = %order) {skip_refused} : (!any, !param) -> !any
     %given, %rows, %depth = transform.split_handle %ordered : (!any) -> (!any, !any, !any)
 
@@ -76,16 +79,17 @@ module attributes {transform.with_named_sequence} {
     transform.tenon.distribute %panel {within, skip_refused} : !any
 
     transform.tenon.promote_reduction %panel {within, skip_refused, innermost} : !any
-    transform.tenon.unroll_and_jam %panel with (factor = %height) {within, skip_refused, height = 3} : (!any, !param) -> ()
-    %results, %lanes = transform.tenon.match.vector_sizes %panel with (vectors = %vectors) {within, outer}
+    %results, %one = transform.tenon.match.vector_sizes %panel with (lanes = %lanes) {within, outer, vectors = 1}
       : (!any, !param) -> (!any, !param)
-    transform.tenon.vectorize %results with (sizes = %lanes) {skip_refused} : (!any, !param) -> ()
+    %whole = transform.tenon.vectorize %results with (sizes = %one) {skip_refused} : (!any, !param) -> !any
+    transform.tenon.unroll_and_jam %whole with (factor = %vectors) {skip_refused} : (!any, !param) -> ()
+    transform.tenon.unroll_and_jam %panel with (factor = %height) {within, skip_refused, height = 3} : (!any, !param) -> ()
     transform.yield
   }
 
   // Finds independent work in loops whose iterations wait for each other.
   transform.named_sequence @tenon_loosen_recurrences(%root: !any {transform.readonly}) {
-    transform.tenon.isolate %root {within, skip_refused} : !any
+    transform.tenon.isolate %root {within, skip_refused, whole_line} : !any
 
     // A few rows run together, each some columns behind the one above.
     %sweeps, %factors, %heights = transform.tenon.match.wavefront %root {within} : (!any) -> (!any, !param, !param)

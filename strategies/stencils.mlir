@@ -17,8 +17,13 @@ module attributes {transform.with_named_sequence} {
 
   // Runs several time steps on a band of rows before it moves on to the next band.
   transform.named_sequence @tenon_tile_time(%root: !any {transform.readonly}) {
-    %scope = transform.cast %root : !any to !any
-    transform.foreach_match in %scope @tenon_match_time_loop -> @tenon_skew_and_tile : (!any) -> !any
+    %choice:4 = transform.tenon.match.time_tiles %root {within} : (!any) -> (!any, !any, !param, !param)
+    transform.foreach %choice#0, %choice#1, %choice#2, %choice#3 : !any, !any, !param, !param {
+    ^bb0(%time: !any, %rows: !any, %skew: !param, %sizes: !param):
+      transform.tenon.absorb_neighbors %rows {skip_refused} : !any
+      %skewed = transform.tenon.skew %time with (factor = %skew) {skip_refused} : (!any, !param) -> !any
+      transform.tenon.tile %skewed with (sizes = %sizes) {skip_refused} : (!any, !param) -> ()
+    }
     transform.yield
   }
 
@@ -31,7 +36,12 @@ module attributes {transform.with_named_sequence} {
     %fused = transform.foreach_match in %jammed @tenon_match_shared_elements -> @tenon_fuse_guarded : (!any) -> !any
     %plain = transform.foreach_match in %fused @tenon_match_guarded -> @tenon_peel_guards : (!any) -> !any
     transform.tenon.forward_stores %plain {skip_refused} : !any
-    transform.foreach_match in %plain @tenon_match_misaligned -> @tenon_peel_ends : (!any) -> !any
+
+    // A masked vector would cost more than these few iterations.
+    %loops, %first, %last = transform.tenon.match.aligned_range %plain {within} : (!any) -> (!any, !param, !param)
+    %main, %ends = transform.tenon.peel %loops with (first = %first, last = %last) {skip_refused}
+      : (!any, !param, !param) -> (!any, !any)
+    transform.tenon.unroll %ends {fully, skip_refused} : !any
     transform.yield
   }
 
@@ -48,21 +58,6 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @tenon_fuse_guarded(%loop: !any {transform.consumed},
                                                        %producer: !any {transform.readonly}) {
     transform.tenon.fuse %loop with (producer = %producer) {guards} : (!any, !any) -> ()
-    transform.yield
-  }
-
-  transform.named_sequence private @tenon_match_time_loop(%op: !any {transform.readonly})
-      -> (!any, !any, !param, !param) {
-    %time, %rows, %skew, %sizes = transform.tenon.match.time_tiles %op : (!any) -> (!any, !any, !param, !param)
-    transform.yield %time, %rows, %skew, %sizes : !any, !any, !param, !param
-  }
-
-  transform.named_sequence private @tenon_skew_and_tile(
-      %time: !any {transform.consumed}, %rows: !any {transform.consumed},
-      %skew: !param {transform.readonly}, %sizes: !param {transform.readonly}) {
-    transform.tenon.absorb_neighbors %rows : !any
-    %skewed = transform.tenon.skew %time with (factor = %skew) {skip_refused} : (!any, !param) -> !any
-    transform.tenon.tile %skewed with (sizes = %sizes) {skip_refused} : (!any, !param) -> ()
     transform.yield
   }
 
@@ -83,20 +78,6 @@ module attributes {transform.with_named_sequence} {
 
   transform.named_sequence private @tenon_jam_rows(%loop: !any {transform.consumed}, %factor: !param {transform.readonly}) {
     transform.tenon.unroll_and_jam %loop with (factor = %factor) {skip_refused} : (!any, !param) -> ()
-    transform.yield
-  }
-
-  transform.named_sequence private @tenon_match_misaligned(%op: !any {transform.readonly}) -> (!any, !param, !param) {
-    %loop, %first, %last = transform.tenon.match.aligned_range %op : (!any) -> (!any, !param, !param)
-    transform.yield %loop, %first, %last : !any, !param, !param
-  }
-
-  // A masked vector would cost more than these few iterations.
-  transform.named_sequence private @tenon_peel_ends(
-      %loop: !any {transform.consumed}, %first: !param {transform.readonly}, %last: !param {transform.readonly}) {
-    %main, %ends = transform.tenon.peel %loop with (first = %first, last = %last) {skip_refused}
-      : (!any, !param, !param) -> (!any, !any)
-    transform.tenon.unroll %ends {fully, skip_refused} : !any
     transform.yield
   }
 }

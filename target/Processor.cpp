@@ -105,8 +105,11 @@ static void setSizes(Processor &processor) {
     processor.vectorBytes = 32;
     processor.l2Bytes = 512 * kib;
   }
-  if (processor.triple.isPPC64() ||
-      StringRef(processor.cpu).starts_with("apple-"))
+  StringRef cpu = processor.cpu;
+  bool splitsVectors =
+      cpu == "znver1" || cpu.starts_with("bdver") || cpu.starts_with("btver");
+  processor.datapathBytes = splitsVectors ? 16 : processor.vectorBytes;
+  if (processor.triple.isPPC64() || cpu.starts_with("apple-"))
     processor.cacheLineBytes = 128;
 }
 

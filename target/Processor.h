@@ -24,6 +24,9 @@ struct Processor {
   bool isLittleEndian() const { return triple.isLittleEndian(); }
 
   int64_t vectorBytes = 16;
+  /// What its arithmetic units take at once. A wider vector counts as several
+  /// instructions.
+  int64_t datapathBytes = 16;
   int64_t vectorRegisters = 16;
   /// A core's own data caches.
   int64_t l1Bytes = 32 << 10;

@@ -62,10 +62,14 @@ enum class Turn {
   /// Each op runs for all of them at once, as in vector code. A store writes
   /// its lanes in the order of their iterations.
   Op,
-  /// Each stretch of ops between inner loops runs for one after the other, as
-  /// after unroll-and-jam.
+  /// Each stretch of ops between inner loops and their guards runs for one
+  /// after
+  /// the other, as after unroll-and-jam.
   Stretch
 };
+
+/// Whether `op` is an `scf.if` with no `else`, directly around a loop.
+bool isLoopGuard(mlir::Operation *op);
 
 /// Looks at memory and other effects, not at the values that loops carry. What
 /// it cannot decide counts as a dependence. It remembers ops, so make a new one

@@ -8,6 +8,14 @@
 using namespace mlir;
 
 namespace tenon {
+
+bool isLoopGuard(Operation *op) {
+  auto branch = dyn_cast<scf::IfOp>(op);
+  return branch && !branch.elseBlock() &&
+         llvm::any_of(*branch.thenBlock(),
+                      [](Operation &nested) { return isLoop(&nested); });
+}
+
 namespace {
 
 using Execution = Scenario::Execution;
@@ -40,7 +48,7 @@ LockstepOrder::LockstepOrder(ArrayRef<Lockstep> loops, Turn turn,
     : loops(loops), turn(turn), algebra(algebra) {
   unsigned current = 0;
   loops.front().loop->walk([&](Operation *op, const WalkStage &stage) {
-    if (turn == Turn::Op || isLoop(op))
+    if (turn == Turn::Op || isLoop(op) || isLoopGuard(op))
       ++current;
     if (stage.isBeforeAllRegions())
       turns[op] = current;

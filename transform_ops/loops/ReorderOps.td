@@ -204,6 +204,7 @@ defm Distribute : Tenon_Rewrite<"distribute", "distribute",
   It refuses a loop that would stay whole, and an op that may not return. The
   body has at most 512 ops with effects and carried values.
 }], erasesTarget = true,
+    options = (ins Tenon_Flag<"Puts sums first where the order is free. While a sum waits for itself, the data for the other loops arrives.">:$sums_first),
     produced = [Tenon_Handle<"loops", "The new loops, in the order in which they run.">]>;
 
 defm ExpandBuffers : Tenon_Rewrite<"expand_buffers", "expand the buffers",
@@ -359,13 +360,17 @@ defm Isolate : Tenon_Rewrite<"isolate", "isolate an iteration",
   ```
 
   The iteration may depend on outer loops, as in the Floyd-Warshall algorithm.
+  With `whole_line`, an innermost loop gives up all the iterations whose elements
+  share a cache line with that one, if the buffer's rows start at a line. The
+  other two loops then need no partial or misaligned vector on that side.
 
   It refuses a loop that carries no dependence through memory, and one that
   would still carry some. It has the limits on bounds of `transform.tenon.tile`,
   and its test against overflow.
 }], erasesTarget = true,
+    options = (ins Tenon_Flag<"Isolates a cache line's worth of an innermost loop.">:$whole_line),
     produced = [Tenon_Handle<"independent", "The loops before and after the iteration.">,
-                Tenon_Handle<"isolated", "The loop that runs at most once.">]>;
+                Tenon_Handle<"isolated", "The loop that runs it.">]>;
 
 defm CopyTile : Tenon_Rewrite<"copy_tile", "copy a tile",
     "Copies what a loop reads into a contiguous buffer", [{

@@ -211,7 +211,8 @@ defm ProductTiles : Tenon_Matcher<"product_tiles",
                 Tenon_Param<"order", "The order that nests the loops as columns, rows, depth.">,
                 Tenon_Param<"sizes", "The sizes of a panel for `tile`, in that order.">,
                 Tenon_Param<"tile_rows", "The rows of the tile in registers.">,
-                Tenon_Param<"tile_vectors", "The vectors in each of them.">]>;
+                Tenon_Param<"tile_vectors", "The vectors in each of them.">,
+                Tenon_Param<"lanes", "The lanes of one vector.">]>;
 
 defvar Tenon_RowOptions = (ins Tenon_Option<I64Attr, "Overrides the rows that run side by side.">:$rows);
 
@@ -375,6 +376,7 @@ defm VectorSizes : Tenon_Matcher<"vector_sizes",
   ```
 }], options = (ins
     Tenon_Flag<"Takes nests of two levels, not innermost loops.">:$outer,
-    Tenon_Option<I64Attr, "Overrides the vector registers that the lanes fill.">:$vectors),
+    Tenon_Option<I64Attr, "Overrides the vector registers that the lanes fill.">:$vectors,
+    Tenon_Option<I64Attr, "Overrides the lanes of each.">:$lanes),
     produced = [Tenon_Handle<"loop", "The target.">,
                 Tenon_Param<"sizes", "The sizes for `vectorize`.">]>;

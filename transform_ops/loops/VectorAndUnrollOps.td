@@ -69,8 +69,9 @@ defm UnrollAndJam : Tenon_Rewrite<"unroll_and_jam", "unroll and jam",
     "Repeats an outer loop's body and merges the copies of its inner loops", [{
   Unrolls an `scf.for` or an `affine.for` as `transform.tenon.unroll` does, but
   the copies of each inner loop become one loop that does the work of all. An
-  inner loop inside a branch, or with bounds that differ between the copies, is
-  only repeated. A reduction that runs through an inner loop gets a partial
+  inner loop is only repeated if its bounds differ between the copies, or if it is
+  in a branch other than an `scf.if` with no `else` that all copies take alike.
+  A reduction that runs through an inner loop gets a partial
   result for each copy. With `within`, the targets are the outer loops of nests
   that are two or three levels high, or of the given height.
 

@@ -44,6 +44,19 @@ static SmallVector<Group> findStatements(CountedLoop loop,
   return groups;
 }
 
+/// Whether a statement carries a value, or stores to one element all along.
+static bool isSum(const Group &statement, Operation *loop) {
+  return !statement.carried.empty() ||
+         llvm::any_of(statement.ops, [&](Operation *op) {
+           std::optional<Subscripts> access = Subscripts::of(op);
+           return access && access->writes &&
+                  llvm::none_of(op->getOperands().drop_front(),
+                                [&](Value value) {
+                                  return isDefinedInside(value, loop);
+                                });
+         });
+}
+
 /// For each statement, those that cannot wait until it has had its whole loop.
 static SmallVector<llvm::BitVector>
 findPredecessors(Operation *loop, size_t count,
@@ -70,8 +83,8 @@ findPredecessors(Operation *loop, size_t count,
   return before;
 }
 
-/// Merges the statements of each cycle, and keeps the order of the text where
-/// the dependences allow it.
+/// Merges the statements of each cycle, and keeps the order of the statements
+/// where the dependences allow it.
 static SmallVector<Group> orderGroups(ArrayRef<Group> statements,
                                       SmallVector<llvm::BitVector> before) {
   SmallVector<Group> groups;
@@ -102,7 +115,7 @@ static SmallVector<Value> pick(ValueRange values,
 }
 
 Verdict<Distribute::Plan> Distribute::analyze(Operation *target,
-                                              const Options &) {
+                                              const Options &options) {
   Verdict<CountedLoop> loop = CountedLoop::get(target);
   if (loop.isRefused())
     return loop.takeRefusal();
@@ -123,6 +136,12 @@ Verdict<Distribute::Plan> Distribute::analyze(Operation *target,
         .neverApplies();
   if (std::optional<Refusal> refusal = statements.checkReorderable())
     return std::move(*refusal);
+  if (options.sumsFirst) {
+    SmallVector<Group> sums, others;
+    for (Group &statement : found)
+      (isSum(statement, target) ? sums : others).push_back(statement);
+    found = llvm::to_vector(llvm::concat<Group>(sums, others));
+  }
 
   DenseMap<Operation *, unsigned> owners;
   SmallVector<Moment, 0> moments;

@@ -12,6 +12,11 @@ class Distribute : public MemoryRule {
 public:
   using MemoryRule::MemoryRule;
 
+  struct Options {
+    void read(OptionReader &reader) { reader.read("sums_first", sumsFirst); }
+    bool sumsFirst = false;
+  };
+
   /// What one new loop does.
   struct Group {
     llvm::SmallVector<mlir::Operation *> ops;
@@ -26,7 +31,7 @@ public:
   bool isCandidate(mlir::Operation *op, const Options &) {
     return CountedLoop::is(op);
   }
-  Verdict<Plan> analyze(mlir::Operation *target, const Options &);
+  Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
   void commit(Plan &plan, mlir::RewriterBase &rewriter, Produced &produced);
 };
 

@@ -1,6 +1,8 @@
 // Finds the one iteration without which a loop carries no dependence.
 
 #include "tenon/analysis/dependence/Dependence.h"
+#include "tenon/analysis/memory/OverlapTest.h"
+#include "tenon/target/CacheLine.h"
 #include "tenon/transform_ops/loops/reorder/Split.h"
 
 using namespace mlir;
@@ -52,7 +54,8 @@ findOnOneSide(CountedLoop loop, const LinearForm &offset,
   return found;
 }
 
-Verdict<Split::Plan> Isolate::analyze(Operation *target, const Options &) {
+Verdict<Split::Plan> Isolate::analyze(Operation *target,
+                                      const Options &options) {
   Verdict<CountedLoop> loop = CountedLoop::get(target);
   if (loop.isRefused())
     return loop.takeRefusal();
@@ -66,15 +69,23 @@ Verdict<Split::Plan> Isolate::analyze(Operation *target, const Options &) {
   if (space.isRefused())
     return space.takeRefusal();
 
+  int64_t group = 1;
+  if (options.wholeLine && found->source.memref &&
+      CountedLoop::getHeight(target, 2) == 1)
+    if (std::optional<int64_t> bytes = getElementBytes(found->source.memref))
+      group = std::max<int64_t>(cacheLineBytes / *bytes, 1);
+
   LinearForm variable =
       LinearForm::ofUnknown(space->getLevels().front().variable);
   for (const LinearForm &meeting : findMeetings(*found, *space, dependences)) {
-    LinearForm offset = variable - meeting;
-    found = findOnOneSide(*loop, space->toAlgebra(offset), dependences);
-    if (!found)
-      return planPieces(*space, {{{offset * -1 - 1}, 0},
-                                 {{offset, offset * -1}, 1},
-                                 {{offset - 1}, 0}});
+    found =
+        findOnOneSide(*loop, space->toAlgebra(variable - meeting), dependences);
+    if (found)
+      continue;
+    LinearForm offset = variable - space->floorDiv(meeting, group) * group;
+    return planPieces(*space, {{{offset * -1 - 1}, 0},
+                               {{offset, offset * -1 + (group - 1)}, 1},
+                               {{offset - group}, 0}});
   }
   return found->refuse("more than one iteration has a part in the dependences");
 }

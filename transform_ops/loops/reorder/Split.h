@@ -55,7 +55,15 @@ class Isolate : public Split {
 public:
   using Split::Split;
 
-  Verdict<Plan> analyze(mlir::Operation *target, const Options &);
+  struct Options {
+    void read(OptionReader &reader) { reader.read("whole_line", wholeLine); }
+    bool wholeLine = false;
+  };
+
+  bool isCandidate(mlir::Operation *op, const Options &) {
+    return CountedLoop::is(op);
+  }
+  Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
 };
 
 } // namespace tenon

@@ -241,12 +241,12 @@ Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
       (processor->vectorRegisters - 2 - vectors * product->sharedOperands) /
           (vectors * stores),
       1, maxProductRows));
-  int64_t lanes =
-      vectors * std::max<int64_t>(processor->vectorBytes / bytes, 1);
+  // Where the units split a wider vector, its broadcasts take their time too.
+  int64_t lanes = std::max<int64_t>(processor->datapathBytes / bytes, 1);
   int64_t columns =
       llvm::alignTo(options.columns.value_or(panelCacheLines *
                                              processor->cacheLineBytes / bytes),
-                    lanes);
+                    vectors * lanes);
   // The panels take at most half of L2.
   int64_t depth = std::max<int64_t>(
       processor->l2Bytes / 2 / (columns * bytes * product->sharedOperands), 1);
@@ -259,7 +259,8 @@ Verdict<Choice> ProductTiles::choose(CountedLoop loop, const Options &options) {
   return Choice{{loop},
                 {b.getI64ArrayAttr(schedule.order),
                  b.getI64ArrayAttr({columns, 0, options.depth.value_or(depth)}),
-                 b.getI64IntegerAttr(rows), b.getI64IntegerAttr(vectors)}};
+                 b.getI64IntegerAttr(rows), b.getI64IntegerAttr(vectors),
+                 b.getI64IntegerAttr(lanes)}};
 }
 
 } // namespace tenon

@@ -34,6 +34,7 @@ static bool isChain(CountedLoop loop, Effects &effects) {
 void VectorSizes::Options::read(OptionReader &reader) {
   reader.read("outer", outer);
   readSize(reader, "vectors", vectors);
+  readSize(reader, "lanes", lanes);
 }
 
 Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
@@ -50,8 +51,8 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
   Verdict<Processor> processor = findProcessor(loop);
   if (processor.isRefused())
     return processor.takeRefusal();
-  int64_t lanes =
-      std::max<int64_t>(processor->vectorBytes / strides.getElementBytes(), 1);
+  int64_t lanes = options.lanes.value_or(
+      std::max<int64_t>(processor->vectorBytes / strides.getElementBytes(), 1));
   if (!options.vectors && isShorterThan(loop, lanes))
     return refuse("the loop is shorter than a vector");
 

@@ -24,7 +24,7 @@ public:
       takeSize(choices, outer ? "outer_vectors" : "vectors", vectors);
     }
     bool outer = false;
-    std::optional<int64_t> vectors;
+    std::optional<int64_t> vectors, lanes;
   };
   Verdict<Choice> choose(CountedLoop loop, const Options &options);
 };

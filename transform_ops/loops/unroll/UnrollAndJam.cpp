@@ -3,6 +3,7 @@
 
 #include "tenon/transform_ops/loops/unroll/UnrollAndJam.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tenon/analysis/dependence/Dependence.h"
 #include "tenon/transform_ops/utils/ValidSymbols.h"
 
@@ -27,26 +28,35 @@ void UnrollAndJam::Options::read(OptionReader &reader) {
     reader.reject("height", "must be from 2 to " + Twine(maxJammedDepth));
 }
 
-/// Finds the loops in `loop` whose bounds are the same for all copies. `shared`
-/// holds the values inside the target that are.
-static void findJammed(CountedLoop loop, unsigned depth,
-                       DenseSet<Value> &shared, Plan &plan) {
+/// Finds the loops in `block` whose bounds are the same for all copies, and the
+/// guards of such loops whose conditions are. `shared` holds the values inside
+/// the target that are.
+static void findJammed(Block &block, unsigned depth, DenseSet<Value> &shared,
+                       Plan &plan) {
   auto isShared = [&](Value value) {
     return shared.contains(value) ||
            !isDefinedInside(value, plan.groups.getLoop());
   };
-  for (Operation &op : *loop.getBody()) {
+  for (Operation &op : block) {
     if (!op.getNumRegions() && isMemoryEffectFree(&op) &&
         llvm::all_of(op.getOperands(), isShared))
       shared.insert_range(op.getResults());
-    if (!CountedLoop::is(&op) || depth == maxJammedDepth)
+    if (depth == maxJammedDepth)
+      continue;
+    if (isLoopGuard(&op) && isShared(op.getOperand(0))) {
+      size_t known = plan.jammed.size();
+      findJammed(op.getRegion(0).front(), depth + 1, shared, plan);
+      if (plan.jammed.size() > known)
+        plan.jammed.insert(&op);
+    }
+    if (!CountedLoop::is(&op))
       continue;
     CountedLoop inner(&op);
     if (!llvm::all_of(inner.getControls(), isShared))
       continue;
     plan.jammed.insert(inner);
     shared.insert(inner.getIndex());
-    findJammed(inner, depth + 1, shared, plan);
+    findJammed(*inner.getBody(), depth + 1, shared, plan);
   }
 }
 
@@ -123,7 +133,7 @@ Verdict<Plan> UnrollAndJam::analyze(Operation *target, const Options &options) {
   }
 
   DenseSet<Value> shared;
-  findJammed(loop, 0, shared, plan);
+  findJammed(*loop.getBody(), 0, shared, plan);
   if (plan.jammed.empty())
     return refuse("the inner loop's bounds may differ between iterations")
         .note(*inner.begin(), "this is the inner loop");
@@ -159,6 +169,7 @@ private:
   void receiveCarried(size_t copy);
   void emitBlock(Block &block);
   void emitLoop(CountedLoop inner);
+  void emitGuard(scf::IfOp guard);
   /// `values` as each copy has them, one copy after another.
   Values gather(ValueRange values) const;
   void scatter(ValueRange originals, ValueRange values);
@@ -206,7 +217,9 @@ void Jam::emitBlock(Block &block) {
       for (Operation &op : llvm::make_range(start, end))
         b.clone(op, copy);
     }
-    if (plan.jammed.contains(&*end))
+    if (auto guard = dyn_cast<scf::IfOp>(*end))
+      emitGuard(guard);
+    else if (plan.jammed.contains(&*end))
       emitLoop(CountedLoop(&*end));
     start = std::next(end);
   }
@@ -223,6 +236,15 @@ void Jam::emitLoop(CountedLoop inner) {
   twin.createYield(b, gather(inner.getYielded()));
   b.setInsertionPointAfter(twin);
   scatter(inner->getResults(), twin->getResults());
+}
+
+void Jam::emitGuard(scf::IfOp guard) {
+  auto twin = scf::IfOp::create(
+      b, guard.getLoc(), copies.front().lookupOrDefault(guard.getCondition()));
+  twin->setDiscardableAttrs(guard->getDiscardableAttrDictionary());
+  b.setInsertionPointToStart(twin.thenBlock());
+  emitBlock(*guard.thenBlock());
+  b.setInsertionPointAfter(twin);
 }
 
 Values Jam::build(ValueRange indices, ValueRange inits) {

@@ -20,7 +20,7 @@ public:
   };
   struct Plan {
     IterationGroups groups;
-    /// The inner loops whose copies become one loop.
+    /// The inner loops, and their guards, whose copies become one.
     llvm::DenseSet<mlir::Operation *> jammed;
     /// For each carried value, a reduction if each copy must keep its own part.
     llvm::SmallVector<std::optional<Reduction>, 1> split;
