@@ -119,8 +119,14 @@ module attributes {transform.with_named_sequence} {
     %rows, %factors = transform.tenon.match.jam_factor %root {within} : (!any) -> (!any, !param)
     transform.tenon.unroll_and_jam %rows with (factor = %factors) {skip_refused} : (!any, !param) -> ()
     transform.tenon.forward_stores %root {within, skip_refused} : !any
-    %inner, %sizes = transform.tenon.match.vector_sizes %root {within} : (!any) -> (!any, !param)
-    transform.tenon.vectorize %inner with (sizes = %sizes) {skip_refused} : (!any, !param) -> ()
+    %inner, %sizes, %copies = transform.tenon.match.vector_sizes %root {within} : (!any) -> (!any, !param, !param)
+    transform.foreach %inner, %sizes, %copies : !any, !param, !param {
+    ^bb0(%loop: !any, %lanes: !param, %factor: !param):
+      %whole = transform.tenon.vectorize %loop with (sizes = %lanes) {skip_refused} : (!any, !param) -> !any
+      transform.tenon.unroll %whole with (factor = %factor) {skip_refused} : (!any, !param) -> ()
+    }
+    %idle, %ahead = transform.tenon.match.second_pass %root {within} : (!any) -> (!any, !param)
+    transform.tenon.prefetch %idle with (max_lines = %ahead) {skip_refused} : (!any, !param) -> ()
     transform.yield
   }
 }

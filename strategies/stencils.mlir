@@ -17,13 +17,8 @@ module attributes {transform.with_named_sequence} {
 
   // Runs several time steps on a band of rows before it moves on to the next band.
   transform.named_sequence @tenon_tile_time(%root: !any {transform.readonly}) {
-    %choice:4 = transform.tenon.match.time_tiles %root {within} : (!any) -> (!any, !any, !param, !param)
-    transform.foreach %choice#0, %choice#1, %choice#2, %choice#3 : !any, !any, !param, !param {
-    ^bb0(%time: !any, %rows: !any, %skew: !param, %sizes: !param):
-      transform.tenon.absorb_neighbors %rows {skip_refused} : !any
-      %skewed = transform.tenon.skew %time with (factor = %skew) {skip_refused} : (!any, !param) -> !any
-      transform.tenon.tile %skewed with (sizes = %sizes) {skip_refused} : (!any, !param) -> ()
-    }
+    %scope = transform.cast %root : !any to !any
+    transform.foreach_match in %scope @tenon_match_time_loop -> @tenon_skew_and_tile : (!any) -> !any
     transform.yield
   }
 
@@ -58,6 +53,21 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @tenon_fuse_guarded(%loop: !any {transform.consumed},
                                                        %producer: !any {transform.readonly}) {
     transform.tenon.fuse %loop with (producer = %producer) {guards} : (!any, !any) -> ()
+    transform.yield
+  }
+
+  transform.named_sequence private @tenon_match_time_loop(%op: !any {transform.readonly})
+      -> (!any, !any, !param, !param) {
+    %time, %rows, %skew, %sizes = transform.tenon.match.time_tiles %op : (!any) -> (!any, !any, !param, !param)
+    transform.yield %time, %rows, %skew, %sizes : !any, !any, !param, !param
+  }
+
+  transform.named_sequence private @tenon_skew_and_tile(
+      %time: !any {transform.consumed}, %rows: !any {transform.consumed},
+      %skew: !param {transform.readonly}, %sizes: !param {transform.readonly}) {
+    transform.tenon.absorb_neighbors %rows : !any
+    %skewed = transform.tenon.skew %time with (factor = %skew) {skip_refused} : (!any, !param) -> !any
+    transform.tenon.tile %skewed with (sizes = %sizes) {skip_refused} : (!any, !param) -> ()
     transform.yield
   }
 

@@ -21,6 +21,8 @@ struct Processor {
   bool has(llvm::StringRef feature) const { return features->lookup(feature); }
   /// Whether a fused multiply and add of f32 or f64 is one instruction.
   bool hasFma() const;
+  /// A cautious guess at one core's part of the cache that all share.
+  int64_t getLastCacheBytes() const { return 8 * l2Bytes; }
   bool isLittleEndian() const { return triple.isLittleEndian(); }
 
   int64_t vectorBytes = 16;

@@ -26,6 +26,7 @@ void Prefetch::Options::read(OptionReader &reader) {
   reader.read("locality", locality);
   reader.read("min_stride", minStride);
   reader.read("min_bytes", minBytes);
+  reader.read("max_lines", maxLines);
   reader.read("stream_lead", streamLead);
   reader.read("streams_only", streamsOnly);
   if (streamsOnly && !streamLead)
@@ -33,6 +34,8 @@ void Prefetch::Options::read(OptionReader &reader) {
   if (distance < 1 || distance > maxDistance)
     reader.reject("distance",
                   llvm::formatv("must be from 1 to {0}", maxDistance));
+  if (maxLines.value_or(1) < 1)
+    reader.reject("max_lines", "must be at least 1");
   if (streamLead < 0 || streamLead > maxDistance)
     reader.reject("stream_lead",
                   llvm::formatv("must be from 0 to {0}", maxDistance));
@@ -224,6 +227,10 @@ Verdict<Prefetch::Plan> Prefetch::analyze(Operation *target,
     return refuse("no outer loop moves what the loop reads")
         .note(firstRead, "this read is the same in each outer iteration")
         .neverApplies();
+  if (options.maxLines)
+    for (Group &group : plan.groups)
+      group.lines.truncate(
+          std::min<size_t>(group.lines.size(), *options.maxLines));
   return plan;
 }
 

@@ -19,6 +19,7 @@ public:
     int64_t locality = 2;
     int64_t minStride = 0;
     int64_t minBytes = 0;
+    std::optional<int64_t> maxLines;
     int64_t streamLead = 0;
     bool streamsOnly = false;
     void read(OptionReader &reader);

@@ -23,6 +23,7 @@
 #include "tenon/transform_ops/loops/reorder/Skew.h"
 #include "tenon/transform_ops/loops/reorder/Split.h"
 #include "tenon/transform_ops/loops/schedule/LoopOrder.h"
+#include "tenon/transform_ops/loops/schedule/SecondPass.h"
 #include "tenon/transform_ops/loops/schedule/SideBySide.h"
 #include "tenon/transform_ops/loops/stencil/AlignedRange.h"
 #include "tenon/transform_ops/loops/stencil/GuardedLoop.h"

@@ -379,4 +379,55 @@ defm VectorSizes : Tenon_Matcher<"vector_sizes",
     Tenon_Option<I64Attr, "Overrides the vector registers that the lanes fill.">:$vectors,
     Tenon_Option<I64Attr, "Overrides the lanes of each.">:$lanes),
     produced = [Tenon_Handle<"loop", "The target.">,
-                Tenon_Param<"sizes", "The sizes for `vectorize`.">]>;
+                Tenon_Param<"sizes", "The sizes for `vectorize`.">,
+                Tenon_Param<"copies", "A `factor` for `unroll`, which is 1 unless the vectors are narrower than a register.">]>;
+
+defm SecondPass : Tenon_Matcher<"second_pass",
+    "Matches a loop that has time to prefetch the next rows of a matrix", [{
+  Succeeds on an innermost loop that follows one with four or more sums, if both
+  read a matrix that may be too large for the caches. The sums wait for memory.
+  The target finds its rows in the cache, so it can prefetch a quarter of the next
+  ones at no cost. With `within`, it finds all such loops.
+
+  ```mlir before
+  func.func @twice(%m: memref<?x?xi32>, %n: index, %zero: i32) {
+    affine.for %i = 0 to %n {
+      %sums:4 = affine.for %j = 0 to %n iter_args(%a = %zero, %b = %zero, %c = %zero, %d = %zero) -> (i32, i32, i32, i32) {
+        %v = affine.load %m[%i, %j] : memref<?x?xi32>
+        %e = arith.addi %a, %v : i32
+        affine.yield %b, %c, %d, %e : i32, i32, i32, i32
+      }
+      affine.for %j = 0 to %n {
+        %v = affine.load %m[%i, %j] : memref<?x?xi32>
+        %w = arith.subi %v, %sums#0 : i32
+        affine.store %w, %m[%i, %j] : memref<?x?xi32>
+      }
+    }
+    return
+  }
+  ```
+
+  ```mlir script
+  %loop, %rows = transform.tenon.match.second_pass %root {within} : (!any) -> (!any, !transform.any_param)
+  transform.annotate %loop "rows" = %rows : !any, !transform.any_param
+  ```
+
+  ```mlir after
+  func.func @twice(%m: memref<?x?xi32>, %n: index, %zero: i32) {
+    affine.for %i = 0 to %n {
+      %sums:4 = affine.for %j = 0 to %n iter_args(%a = %zero, %b = %zero, %c = %zero, %d = %zero) -> (i32, i32, i32, i32) {
+        %v = affine.load %m[%i, %j] : memref<?x?xi32>
+        %e = arith.addi %a, %v : i32
+        affine.yield %b, %c, %d, %e : i32, i32, i32, i32
+      }
+      affine.for %j = 0 to %n {
+        %v = affine.load %m[%i, %j] : memref<?x?xi32>
+        %w = arith.subi %v, %sums#0 : i32
+        affine.store %w, %m[%i, %j] : memref<?x?xi32>
+      } {rows = 1}
+    }
+    return
+  }
+  ```
+}], produced = [Tenon_Handle<"loop", "The target.">,
+                Tenon_Param<"rows", "The `max_lines` for `prefetch`.">]>;

@@ -121,7 +121,7 @@ defm TimeTiles : Tenon_Matcher<"time_tiles",
 }], options = (ins
     Tenon_Option<I64Attr, "The time steps in a tile, whatever fits.">:$steps,
     Tenon_Option<I64Attr, "The rows in a tile; 4 by default.">:$rows,
-    Tenon_Option<I64Attr, "The size of the cache; by default the processor's second.">:$cache_bytes),
+    Tenon_Option<I64Attr, "The size of the cache; by default the processor's second, or its last if two steps do not fit that.">:$cache_bytes),
     produced = [Tenon_Handle<"time", "The time loop.">,
                 Tenon_Handle<"rows", "The row loop.">,
                 Tenon_Param<"skew", "The `factor` for `transform.tenon.skew`.">,
@@ -174,7 +174,7 @@ defm AlignedRange : Tenon_Matcher<"aligned_range",
   vectors for each iteration to peel, and in the fallback of a test at run time.
 }], options = (ins
     Tenon_Option<I64Attr, "The lanes of a vector; by default the widest elements "
-                          "fill a register of the processor.">:$lanes),
+                          "fill the processor's arithmetic units.">:$lanes),
     produced = [Tenon_Handle<"loop", "The loop.">,
                 Tenon_Param<"first", "The iterations to peel from the start.">,
                 Tenon_Param<"last", "Those to peel from the end.">]>;

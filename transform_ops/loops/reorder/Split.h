@@ -60,9 +60,6 @@ public:
     bool wholeLine = false;
   };
 
-  bool isCandidate(mlir::Operation *op, const Options &) {
-    return CountedLoop::is(op);
-  }
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
 };
 

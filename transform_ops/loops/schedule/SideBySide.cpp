@@ -51,13 +51,19 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
   Verdict<Processor> processor = findProcessor(loop);
   if (processor.isRefused())
     return processor.takeRefusal();
+  // A stencil's vectors are not aligned, so wide ones straddle cache lines, and
+  // its many loads leave no registers for a second one.
+  bool isStencil =
+      !options.outer && strides.hasWindow() && !strides.any(loop, Stride::None);
+  int64_t bytes = isStencil ? processor->datapathBytes : processor->vectorBytes;
   int64_t lanes = options.lanes.value_or(
-      std::max<int64_t>(processor->vectorBytes / strides.getElementBytes(), 1));
+      std::max<int64_t>(bytes / strides.getElementBytes(), 1));
   if (!options.vectors && isShorterThan(loop, lanes))
     return refuse("the loop is shorter than a vector");
 
   // Two vectors share the work on the scalars, but make a longer tail.
-  int64_t vectors = isShorterThan(loop, leastPairs * 2 * lanes) ? 1 : 2;
+  int64_t vectors =
+      isStencil || isShorterThan(loop, leastPairs * 2 * lanes) ? 1 : 2;
   if (options.outer) {
     int64_t chains = 0;
     for (CountedLoop inner : findInnermost(loop))
@@ -75,8 +81,10 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
   Verdict<Vectorize::Plan> plan = ask<Vectorize>().analyze(loop, vectorize);
   if (plan.isRefused())
     return plan.takeRefusal();
+  Builder b(loop->getContext());
   return Choice{{loop},
-                {Builder(loop->getContext()).getI64ArrayAttr(vectorize.sizes)}};
+                {b.getI64ArrayAttr(vectorize.sizes),
+                 b.getI64IntegerAttr(processor->vectorBytes / bytes)}};
 }
 
 /// How many iterations of `loop` the innermost loop `inner` should do at once.

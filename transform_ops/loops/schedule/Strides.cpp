@@ -2,6 +2,8 @@
 
 #include "tenon/analysis/memory/AccessedElements.h"
 
+#include <map>
+
 using namespace mlir;
 
 namespace tenon {
@@ -14,12 +16,11 @@ Strides::Strides(Operation *op) {
     std::optional<Subscripts> access = Subscripts::of(nested);
     if (!access)
       return;
-    auto type = cast<MemRefType>(access->memref->get().getType());
-    references.push_back(
-        {nested, access->writes,
-         Buffer::of(access->memref->get()).kind == Buffer::Kind::Fresh, type,
-         getForms(*access, algebra)});
-    Type element = type.getElementType();
+    auto memref = cast<TypedValue<MemRefType>>(access->memref->get());
+    references.push_back({nested, access->writes,
+                          Buffer::of(memref).kind == Buffer::Kind::Fresh,
+                          memref, getForms(*access, algebra)});
+    Type element = memref.getType().getElementType();
     accessesVectors |= access->vector || isa<VectorType>(element);
     elementBytes = std::max<int64_t>(
         elementBytes, element.isIntOrFloat()
@@ -45,7 +46,7 @@ Stride Strides::get(const Reference &reference, CountedLoop loop) {
       continue;
     std::optional<APInt> step = loop.getConstantStep();
     if (dim + 1 != reference.subscripts.size() || abs(factor) != 1 || !step ||
-        !step->isOne() || !MemRefType(reference.type).isLastDimUnitStride())
+        !step->isOne() || !reference.memref.getType().isLastDimUnitStride())
       return Stride::Other;
     stride = Stride::Unit;
   }
@@ -55,6 +56,19 @@ Stride Strides::get(const Reference &reference, CountedLoop loop) {
 int64_t Strides::countStores() const {
   return llvm::count_if(
       references, [](const Reference &reference) { return reference.writes; });
+}
+
+bool Strides::hasWindow() const {
+  using Row = std::pair<const void *, SmallVector<LinearForm, 2>>;
+  std::map<Row, LinearForm::Number> offsets;
+  return llvm::any_of(references, [&](const Reference &reference) {
+    if (reference.subscripts.empty())
+      return false;
+    Row row{reference.memref.getAsOpaquePointer(), reference.subscripts};
+    LinearForm::Number offset =
+        std::exchange(row.second.back().constant, LinearForm::Number(0));
+    return offsets.try_emplace(std::move(row), offset).first->second != offset;
+  });
 }
 
 bool Strides::any(CountedLoop loop, Stride stride) {

@@ -24,7 +24,7 @@ public:
     bool writes;
     /// Whether the function allocates the buffer.
     bool isLocal;
-    mlir::MemRefType type;
+    mlir::TypedValue<mlir::MemRefType> memref;
     llvm::SmallVector<LinearForm, 2> subscripts;
   };
 
@@ -37,6 +37,8 @@ public:
   bool any(CountedLoop loop, Stride stride);
   bool anyStore(CountedLoop loop, Stride stride);
   int64_t countStores() const;
+  /// Whether two accesses are a constant apart in one row, as a stencil's are.
+  bool hasWindow() const;
 
   /// What the accesses cost if `loop` is the innermost, in loads of a vector.
   unsigned getCost(CountedLoop loop);

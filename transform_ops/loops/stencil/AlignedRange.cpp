@@ -46,7 +46,7 @@ Verdict<Choice> AlignedRange::choose(CountedLoop loop, const Options &options) {
     widest =
         std::max(widest, getElementBytes(stream.access.memref).value_or(1));
   int64_t lanes = options.lanes.value_or(
-      std::max<int64_t>(processor->vectorBytes / widest, 1));
+      std::max<int64_t>(processor->datapathBytes / widest, 1));
 
   // A store that straddles two vectors costs as much as two loads that do.
   SmallVector<int64_t> gains(lanes);

@@ -111,9 +111,16 @@ Verdict<Choice> TimeTiles::choose(CountedLoop time, const Options &options) {
 
   // Each step of a tile lags `skew` rows behind the one before.
   int64_t band = options.rows.value_or(defaultRows);
-  double room = cache * usableShare / rowBytes - static_cast<double>(band);
-  double steps = std::min(std::floor(room / static_cast<double>(*skew)) - 1,
-                          ofTime->trips);
+  auto countSteps = [&](double bytes) {
+    double room = bytes * usableShare / rowBytes - static_cast<double>(band);
+    return std::min(std::floor(room / static_cast<double>(*skew)) - 1,
+                    ofTime->trips);
+  };
+  double steps = countSteps(cache);
+  // Planes that are too large for that still gain from the next cache.
+  if (auto last = static_cast<double>(processor->getLastCacheBytes());
+      steps < 2 && !options.cacheBytes && rowBytes * ofRows.trips > last)
+    steps = countSteps(last);
   if (!options.steps && steps < 2)
     return refuse("the rows of two steps do not fit in the cache");
   // Equal tiles leave no short one at the end.
