@@ -156,11 +156,15 @@ void Scenario::describeValue(Execution execution, Value value,
   for (const LinearForm &operand : operands) {
     LinearForm gap = at(execution, operand) - unknown;
     requireNonNegative(gap * sign);
-    if (detail == Detail::Full)
-      picks.push_back({{gap}, {}});
+    picks.push_back({{gap}, {}});
   }
-  if (!picks.empty() && choices.size() < maxPicks)
+  if (picks.empty())
+    return;
+  if (detail == Detail::Full && choices.size() < maxPicks)
     requireAny(std::move(picks));
+  // Loops over whole groups end below the greater of their bounds.
+  else if (isa<arith::MaxSIOp>(op) && lateChoices.size() < maxPicks)
+    lateChoices.push_back(std::move(picks));
 }
 
 void Scenario::describeInduction(Execution execution, Value value,
@@ -325,7 +329,25 @@ static bool isSatisfiable(ConstraintSystem system) {
   return std::move(system).isSatisfiable();
 }
 
-bool Scenario::isPossible() const { return anyCase(always, 0, isSatisfiable); }
+static bool
+isSatisfiableWith(const ConstraintSystem &system,
+                  ArrayRef<SmallVector<ConstraintSystem, 0>> choices) {
+  if (!isSatisfiable(system))
+    return false;
+  return choices.empty() ||
+         llvm::any_of(choices.front(), [&](const ConstraintSystem &choice) {
+           ConstraintSystem extended = system;
+           extended.append(choice);
+           return isSatisfiableWith(extended, choices.drop_front());
+         });
+}
+
+bool Scenario::isPossible() const {
+  return anyCase(always, 0, [&](ConstraintSystem system) {
+    return lateChoices.empty() ? isSatisfiable(std::move(system))
+                               : isSatisfiableWith(system, lateChoices);
+  });
+}
 
 bool Scenario::allowsNegative(const LinearForm &form) const {
   if (form.isConstant() && form.constant >= 0)

@@ -86,6 +86,8 @@ private:
   unsigned unknownCount = 0;
   ConstraintSystem always;
   llvm::SmallVector<llvm::SmallVector<ConstraintSystem, 0>, 2> choices;
+  /// Tried only where all else allows a solution, since they seldom matter.
+  llvm::SmallVector<llvm::SmallVector<ConstraintSystem, 0>, 0> lateChoices;
 };
 
 } // namespace tenon

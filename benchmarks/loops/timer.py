@@ -11,6 +11,7 @@ from pathlib import Path
 
 ALIGNMENT = 64
 CALLS_IN_TURN = 3
+LONG_CALL = 0.02  # Seconds. A turn needs only one such call.
 # A prime, so that no two rows or planes are alike.
 RANDOM_VALUES = 10007
 
@@ -46,6 +47,8 @@ def take_turn(path: Path, buffers: list[Buffer]) -> float:
         start = time.perf_counter()
         kernel(*arguments)
         fastest = min(fastest, time.perf_counter() - start)
+        if fastest > LONG_CALL:
+            break
     return fastest
 
 

@@ -56,9 +56,10 @@ defm Parallelize : Tenon_Rewrite<"parallelize", "parallelize",
   in order, and then their results are, so the number of threads changes no bit. For
   a sum in memory, apply `promote_reduction` first.
 
-  With `min_ops`, it refuses a loop that is estimated to run fewer ops; a loop with no
-  constant bound counts as 256 iterations. If the target's own count is not a constant,
-  the attribute `tenon.min_iterations` leaves the choice to run time.
+  With `min_ops`, it refuses a loop that is estimated to run fewer ops, or four
+  times that if it is inside another loop; a loop with no constant bound counts as 256
+  iterations. If the target's own count is not a constant, the attribute
+  `tenon.min_iterations` leaves the choice to run time.
 
   It refuses a dependence between iterations, a carried value that is not a reduction,
   a float reduction that may not be reordered, and an `affine.parallel` or a DMA that

@@ -18,6 +18,9 @@ using Plan = Parallelize::Plan;
 /// `within` takes no loop that has this many around it.
 constexpr unsigned maxDepth = 8;
 
+/// Each time that an inner loop is shared, its data may move between cores.
+constexpr double repeatedCost = 4;
+
 void Parallelize::Options::read(OptionReader &reader) {
   reader.read("reassociate", reassociate);
   reader.read("min_ops", minOps);
@@ -42,9 +45,11 @@ static Verdict<int64_t>
 findMinIterations(CountedLoop loop, const Workload &work, int64_t minOps) {
   if (minOps == 0)
     return 0;
-  double least = std::max(2.0, std::ceil(minOps / work.opsPerIteration));
+  bool isRepeated = getSerialDepth(loop) > 0;
+  double ops = static_cast<double>(minOps) * (isRepeated ? repeatedCost : 1);
+  double least = std::max(2.0, std::ceil(ops / work.opsPerIteration));
   // A loop that is entered once can ask at run time, at no cost to speak of.
-  bool mayAsk = !work.iterations && getSerialDepth(loop) == 0;
+  bool mayAsk = !work.iterations && !isRepeated;
   double iterations = work.iterations.value_or(Workload::guessedIterations);
   if (iterations < least && !mayAsk)
     return refuse("{0:F0} iterations of about {1:F0} ops are too few to share, "

@@ -2,7 +2,10 @@
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Interfaces/CallInterfaces.h"
+#include "tenon/analysis/index/Scenario.h"
 #include "tenon/transform_ops/loops/common/Reduction.h"
+
+#include <cmath>
 
 using namespace mlir;
 
@@ -19,6 +22,24 @@ static std::optional<double> countIterations(Operation *loop,
   if (count.exact || (count.max && *count.max <= maxCredibleIterations))
     return count.exact ? *count.exact : *count.max;
   return std::nullopt;
+}
+
+/// The bounds of the loops around `loop` may allow fewer than its own do, as at
+/// the edge of a tile.
+static std::optional<double> boundIterations(CountedLoop loop,
+                                             IndexAlgebra &algebra) {
+  std::optional<double> count = countIterations(loop, algebra);
+  std::optional<InductionRange> range = algebra.getRange(loop.getIndex());
+  if (!range || !range->step)
+    return count;
+  Scenario scenario(algebra);
+  Scenario::Execution once = scenario.addExecution(nullptr);
+  std::optional<LinearForm::Number> span = scenario.findGreatest(
+      scenario.at(once, algebra.of(loop.getIndex()) - range->lower.front()));
+  if (!span || *span < 0 || *span > int64_t(maxCredibleIterations))
+    return count;
+  int64_t most = int64_t(*span) / *range->step + 1;
+  return std::min(static_cast<double>(most), count.value_or(HUGE_VAL));
 }
 
 namespace {
@@ -90,7 +111,7 @@ double Counter::countOps(Region &region, unsigned depth) {
 Workload Workload::of(CountedLoop loop) {
   Counter counter(loop);
   double ops = counter.countOps(loop->getRegion(0), 0);
-  return {countIterations(loop, counter.algebra), ops, counter.isUneven};
+  return {boundIterations(loop, counter.algebra), ops, counter.isUneven};
 }
 
 } // namespace tenon

@@ -16,6 +16,8 @@ constexpr int64_t sharingRows = 8;
 /// Bounds the ops of a jammed loop, which should stay in the cache of decoded
 /// instructions.
 constexpr int64_t maxJammedOps = 256;
+/// The processor overlaps shorter sums by itself.
+constexpr uint64_t leastChainTrips = 17;
 constexpr int64_t leastPairs = 16;
 constexpr int64_t wavefrontRows = 16;
 constexpr int64_t maxWavefrontSkew = 4;
@@ -161,7 +163,7 @@ Verdict<Choice> TriangleRows::choose(CountedLoop loop, const Options &options) {
       return refuse("the target is itself the inner loop of a triangle");
     for (CountedLoop child : around)
       if (child->getParentOp() == loop && boundsFollow(child, loop) &&
-          isChain(inner, effects))
+          !isShorterThan(inner, leastChainTrips) && isChain(inner, effects))
         rows = std::max(rows, findRows(loop, inner, effects));
   }
   if (rows == 1 || isShorterThan(loop, rows * chainsInFlight))

@@ -175,8 +175,11 @@ IterationGroups::Values IterationGroups::buildComputed(Output &out) const {
     end = loop.isUnsigned() ? b.createOrFold<arith::MaxUIOp>(end, lower)
                             : b.createOrFold<arith::MaxSIOp>(end, lower);
     Value span = b.createOrFold<arith::SubIOp>(end, lower);
-    end = arith::SubIOp::create(b, end,
-                                arith::RemUIOp::create(b, span, groupStep));
+    // The flag lets the analyses see that whole groups end within the bounds.
+    end = arith::SubIOp::create(
+        b, end, arith::RemUIOp::create(b, span, groupStep),
+        loop.isUnsigned() ? arith::IntegerOverflowFlags::none
+                          : arith::IntegerOverflowFlags::nsw);
   }
   CountedRange range{lower, end, groupStep, loop.isUnsigned()};
   if (loop.isAffine()) {
