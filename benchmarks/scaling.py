@@ -1,6 +1,7 @@
 """The scaling benchmark: how the time to compile a model, and the memory to run it, grow with its depth."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import harness_driver, weights
+from benchmarks.loops import kernels
+from benchmarks.loops.nest import Nest
 from benchmarks.network.cases import parse
 from benchmarks.network.linalg import Function, Tensor, typed
 from benchmarks.process import Failure, Progress, measure
@@ -16,6 +19,10 @@ from benchmarks.results import Growth, Results
 
 Program = tuple[Function, Tensor]
 PATIENCE = 30  # Seconds for one compilation.
+LOOP_STRATEGIES = [
+    f"--transform-interpreter=entry-point={name} disable-expensive-checks"
+    for name in ("tenon_loops", "tenon_parallelize_loops")
+]
 
 
 def elementwise_chain(count: int) -> Program:
@@ -58,6 +65,15 @@ def bert_layers(count: int) -> Program:
     return net.linalg, result
 
 
+def loop_nests(count: int) -> str:
+    """One function, in which stencils and products take turns."""
+    nest = Nest(500)
+    for _ in range(count // 2):
+        kernels.jacobi_2d(nest)
+        kernels.gemm(nest)
+    return nest.as_mlir(may_alias=True)
+
+
 @dataclass(frozen=True)
 class Gauge:
     prefix: Path
@@ -92,6 +108,14 @@ class Gauge:
     def compile_times(self, generate: Callable[[int], Program], count: int) -> tuple[float, float]:
         return self.compile_seconds(generate(count // 10)), self.compile_seconds(generate(count))
 
+    def nest_times(self, count: int, *options: str) -> tuple[float, float]:
+        def take(nests: int) -> float:
+            source = self.library.with_suffix(".mlir")
+            source.write_text(loop_nests(nests))
+            return measure([self.prefix / "bin/tenon-opt", source, *options, "-o", os.devnull], 10 * PATIENCE).seconds
+
+        return take(count // 10), take(count)
+
     def memory(self) -> tuple[float, float]:
         return self.footprint(matmul_chain(10))["megabytes"], self.footprint(matmul_chain(100))["megabytes"]
 
@@ -108,6 +132,8 @@ def run(prefix: Path, folder: Path, results: Results) -> None:
             gauge.compile_times, elementwise_chain, 500
         ),
         "Seconds to compile 20 `scf.if` on tensors, and 200": partial(gauge.compile_times, branch_chain, 200),
+        "Seconds to schedule and thread 10 loop nests, and 100": partial(gauge.nest_times, 100, *LOOP_STRATEGIES),
+        "Seconds to advise on 100 loop nests, and 1,000": partial(gauge.nest_times, 1000, "--tenon-advise"),
         "MB to run 10 matmuls, and 100": gauge.memory,
         "Page faults of 4 BERT layers in the first call, and in the third": gauge.faults,
         "MB of weights in a `.safetensors` file, and MB to compile, emit and run them": partial(

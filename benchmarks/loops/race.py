@@ -45,6 +45,8 @@ def time_libraries(libraries: list[Path], nest: Nest, rounds: int) -> dict[str, 
     places = ",".join(f"{{{core}}}" for core in cores)
     environment = harness_driver.environment(len(cores)) | {"OMP_PROC_BIND": "true", "OMP_PLACES": places}
     del environment["KMP_AFFINITY"]
+    # Otherwise a kernel's temporaries would cost page faults in every call.
+    environment |= {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
     command: Command = [sys.executable, "-P", Path(__file__).with_name("timer.py"), *libraries]
     command += [f"--size={nest.size}", f"--rounds={rounds}", "--ranks"]
     command += [str(array.rank) for array in nest.arguments]

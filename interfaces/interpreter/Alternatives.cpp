@@ -51,18 +51,25 @@ tryAlternative(Region &region, ArrayRef<Operation *> scopes,
                TransformState &state, SmallVectorImpl<Remark> &remarks,
                Refusal &reasons) {
   Attempt attempt(scopes, ScriptState::of(state));
-  TransformState::RegionScope scope = state.make_region_scope(region);
-  Block &body = region.front();
   Operation *step = nullptr;
-  DiagnosedSilenceableFailure outcome =
-      failed(state.mapBlockArguments(body.getArgument(0), attempt.getCopies()))
-          ? DiagnosedSilenceableFailure::definiteFailure()
-          : runSteps(body, state, step);
-  if (!outcome.isSilenceableFailure()) {
-    attempt.keep(rewriter);
-    if (outcome.isDefiniteFailure())
-      return std::nullopt;
-    transform::detail::forwardTerminatorOperands(&body, state, results);
+  // The region's handles must be gone before `undo` erases their ops.
+  DiagnosedSilenceableFailure outcome = [&] {
+    TransformState::RegionScope scope = state.make_region_scope(region);
+    Block &body = region.front();
+    DiagnosedSilenceableFailure ran =
+        failed(
+            state.mapBlockArguments(body.getArgument(0), attempt.getCopies()))
+            ? DiagnosedSilenceableFailure::definiteFailure()
+            : runSteps(body, state, step);
+    if (!ran.isSilenceableFailure())
+      attempt.keep(rewriter);
+    if (ran.succeeded())
+      transform::detail::forwardTerminatorOperands(&body, state, results);
+    return ran;
+  }();
+  if (outcome.isDefiniteFailure())
+    return std::nullopt;
+  if (outcome.succeeded()) {
     llvm::append_range(remarks, attempt.remarks);
     return true;
   }

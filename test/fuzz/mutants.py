@@ -191,7 +191,7 @@ MUTANTS = [
     Mutant(
         "isolated-iteration",
         "transform_ops/loops/reorder/Isolate.cpp",
-        "{{offset - 1}, 0}",
+        "{{offset - group}, 0}",
         "{{offset}, 0}",
         "meetings",
         "isolate",

@@ -62,8 +62,11 @@ module attributes {transform.with_named_sequence} {
     ^bb0(%outer: !any):
       %same = transform.alternatives %outer : !any -> !any {
       ^bb0(%inner: !any):
-        %loops = transform.structured.match ops{["affine.for"]} in %inner : (!any) -> !any
-        transform.tenon.outline %loops {skip_refused} : !any
+        transform.foreach %inner : !any {
+        ^bb0(%one: !any):
+          %loops = transform.structured.match ops{["affine.for"]} in %one : (!any) -> !any
+          transform.tenon.outline %loops {skip_refused} : !any
+        }
         transform.yield %inner : !any
       }
       transform.tenon.unroll %same : !any

@@ -18,10 +18,10 @@ module attributes {transform.with_named_sequence} {
 
   // Only the loop that needs a test gets one.
   // RUN: %{run}=disjoint | FileCheck %s --check-prefix=DISJOINT
-  // DISJOINT-NOT:   scf.if
+  // DISJOINT-NOT:   tenon.disjoint
   // DISJOINT-LABEL: func.func @copy
-  // DISJOINT:       scf.if
   // DISJOINT:       vector<4xf32>
+  // DISJOINT:       tenon.disjoint
   // DISJOINT-LABEL: func.func @choose
   transform.named_sequence @disjoint(%root: !any {transform.readonly}) {
     %loops = transform.tenon.match.remedy %root
@@ -61,7 +61,7 @@ module attributes {transform.with_named_sequence} {
 
   // RUN: not %{run}=unknown_entry 2>&1 | FileCheck %s --check-prefix=UNKNOWN
   // UNKNOWN: error: cannot unroll: option 'within' does not exist
-  transform.named_sequence @unknown_entry(%root: !any {transform.readonly}) {
+  transform.named_sequence @unknown_entry(%root: !any {transform.consumed}) {
     %options = transform.param.constant {within} -> !param
     transform.tenon.unroll %root with (options = %options) {skip_refused} : (!any, !param) -> ()
     transform.yield
@@ -69,7 +69,7 @@ module attributes {transform.with_named_sequence} {
 
   // RUN: not %{run}=no_dictionary 2>&1 | FileCheck %s --check-prefix=DICTIONARY
   // DICTIONARY: error: cannot unroll: option 'options' must be a dictionary, not 4
-  transform.named_sequence @no_dictionary(%root: !any {transform.readonly}) {
+  transform.named_sequence @no_dictionary(%root: !any {transform.consumed}) {
     %options = transform.param.constant 4 -> !param
     transform.tenon.unroll %root with (options = %options) : (!any, !param) -> ()
     transform.yield

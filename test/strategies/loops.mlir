@@ -3,6 +3,15 @@
 // RUN: tenon-opt %s --transform-interpreter=entry-point=tenon_loops --mlir-print-local-scope | FileCheck %s
 // RUN: %{stock-opt} %s --transform-interpreter=entry-point=tenon_loops --mlir-print-local-scope | FileCheck %s
 
+// The first Zen splits wide vectors.
+// RUN: sed s/haswell/znver1/ %s | tenon-opt --transform-interpreter=entry-point=tenon_loops | FileCheck %s --check-prefix=NARROW
+// NARROW: %{{.*}}:12 = scf.for {{.*}} -> (vector<2xf64>,
+
+// Threads take whole panels, although the loops in those are vectorized and jammed.
+// RUN: tenon-opt %s --transform-interpreter=entry-point=tenon_loops --transform-interpreter=entry-point=tenon_parallelize_loops \
+// RUN:   | FileCheck %s --check-prefix=THREADS
+// THREADS: scf.forall (%{{.*}}) = (0) to (100) step (48)
+
 !m = memref<100x100xf64>
 !v = memref<100xf64>
 
@@ -12,7 +21,7 @@ module attributes {tenon.target_triple = "x86_64-unknown-linux-gnu", tenon.targe
   // CHECK:       scf.if
   // CHECK:         affine.for %{{.*}} = 0 to 100 step 48
   // CHECK:           memref.alloc() {{.*}} : memref<100x48xf64>
-  // CHECK:           %{{.*}}:6 = scf.for {{.*}} -> (vector<8xf64>, vector<8xf64>, vector<8xf64>,
+  // CHECK:           %{{.*}}:12 = scf.for {{.*}} -> (vector<4xf64>, vector<4xf64>, vector<4xf64>,
   // CHECK-NOT:     fma
   // CHECK:       } else {
   // CHECK-NOT:     vector
@@ -36,7 +45,7 @@ module attributes {tenon.target_triple = "x86_64-unknown-linux-gnu", tenon.targe
 
   // CHECK-LABEL: func @rows_share_a_temporary(
   // CHECK:       memref.alloc() {{.*}} : memref<100x100xf64>
-  // CHECK:       %{{.*}}:6 = scf.for {{.*}} -> (vector<8xf64>,
+  // CHECK:       %{{.*}}:12 = scf.for {{.*}} -> (vector<4xf64>,
   func.func @rows_share_a_temporary(%a: !m {llvm.noalias}, %b: !m, %zero: f64) {
     %sums = memref.alloca() : !v
     affine.for %i = 0 to 100 {
@@ -54,6 +63,29 @@ module attributes {tenon.target_triple = "x86_64-unknown-linux-gnu", tenon.targe
       affine.for %j = 0 to 100 {
         %sum = affine.load %sums[%j] : !v
         affine.store %sum, %a[%i, %j] : !m
+      }
+    }
+    return
+  }
+
+  // The sums come first. The other loop then has time to ask for two of the next eight rows.
+  // CHECK-LABEL:   func @both_ways(
+  // CHECK:         %{{.*}}:8 = affine.for
+  // CHECK:         scf.for
+  // CHECK-COUNT-2:   memref.prefetch
+  // CHECK-NOT:       memref.prefetch
+  func.func @both_ways(%columns: memref<999xf64> {llvm.noalias}, %rows: memref<999xf64> {llvm.noalias},
+                       %a: memref<999x999xf64>) {
+    affine.for %i = 0 to 999 {
+      affine.for %j = 0 to 999 {
+        %x = affine.load %a[%i, %j] : memref<999x999xf64>
+        %column = affine.load %columns[%j] : memref<999xf64>
+        %down = arith.addf %column, %x : f64
+        affine.store %down, %columns[%j] : memref<999xf64>
+        %y = affine.load %a[%i, %j] : memref<999x999xf64>
+        %row = affine.load %rows[%i] : memref<999xf64>
+        %along = arith.addf %row, %y : f64
+        affine.store %along, %rows[%i] : memref<999xf64>
       }
     }
     return

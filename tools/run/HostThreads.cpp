@@ -8,6 +8,7 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -142,7 +143,40 @@ static bool canAdapt(const Function &function) {
          !(name.starts_with("__kmpc_") || name.starts_with("omp_"));
 }
 
+/// A region with a false `if` clause is one with a team of one.
+static void expandConditionalRegions(Module &module) {
+  Function *conditional = module.getFunction("__kmpc_fork_call_if");
+  if (!conditional)
+    return;
+  for (User *user : make_early_inc_range(conditional->users())) {
+    // The place, a count, the body, the condition, and a struct or null.
+    auto *call = cast<CallInst>(user);
+    Value *place = call->getArgOperand(0);
+    IRBuilder<> builder(call);
+    Type *pointer = builder.getPtrTy(), *integer = builder.getInt32Ty();
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+        builder.CreateIsNull(call->getArgOperand(3)), call->getIterator(),
+        /*Unreachable=*/false));
+    Value *thread =
+        builder.CreateCall(module.getOrInsertFunction(
+                               "__kmpc_global_thread_num", integer, pointer),
+                           place);
+    builder.CreateCall(module.getOrInsertFunction("__kmpc_push_num_threads",
+                                                  builder.getVoidTy(), pointer,
+                                                  integer, integer),
+                       {place, thread, builder.getInt32(1)});
+    builder.SetInsertPoint(call);
+    auto *type = FunctionType::get(
+        builder.getVoidTy(), {pointer, integer, pointer}, /*isVarArg=*/true);
+    builder.CreateCall(module.getOrInsertFunction(forkName, type),
+                       {place, builder.getInt32(1), call->getArgOperand(2),
+                        call->getArgOperand(4)});
+    call->eraseFromParent();
+  }
+}
+
 void redirectRegions(Module &module, StringRef replacement) {
+  expandConditionalRegions(module);
   Function *fork = module.getFunction(forkName);
   if (!fork)
     return;
@@ -181,6 +215,7 @@ Error defineFrom(StringRef source, Module &module) {
 }
 
 Error useHostThreads(Module &module) {
+  expandConditionalRegions(module);
   if (!isCalled(module.getFunction(forkName)) ||
       any_of(module, [](const Function &function) {
         return isCalled(&function) && !canAdapt(function);

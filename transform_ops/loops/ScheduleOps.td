@@ -198,7 +198,7 @@ defm ProductTiles : Tenon_Matcher<"product_tiles",
           affine.store %2, %arg1[%arg2, %arg3] : memref<64x64xi32>
         }
       }
-    } {order = [1, 2, 0], sizes = [24, 64, 0]}
+    } {order = [1, 0, 2], sizes = [96, 0, 64]}
     return
   }
   ```
@@ -335,7 +335,7 @@ defm JamFactor : Tenon_Matcher<"jam_factor",
         %0 = affine.load %arg0[%arg3] : memref<8xf32>
         affine.store %0, %arg1[%arg2, %arg3] : memref<8x8xf32>
       }
-    } {factor = 4 : i64}
+    } {factor = 8 : i64}
     return
   }
   ```

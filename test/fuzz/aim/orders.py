@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from aim.base import FORS, Aim, inside, named
+from aim.base import FORS, Aim, inside, named, options
 from aim.loops import LOADS, STORES, is_innermost, is_nest
 from ir import Op
 from steps import Step
@@ -58,14 +58,14 @@ AIMS = [
     Aim("tile", "orders products", is_nest, sizes),
     Aim("interchange", "orders products", is_nest, order),
     Aim("skew", "orders", is_nest, shift),
-    Aim("distribute", "statements", has_statements),
+    Aim("distribute", "statements", has_statements, options("", "sums_first")),
     Aim(
         "expand_buffers",
         "scratch",
         lambda op: is_nest(op) and op.parent is not None and op.parent.name not in FORS,
     ),
     Aim("peel", "orders statements", named(*FORS), edges),
-    Aim("isolate", "meetings", updates_in_place),
+    Aim("isolate", "meetings", updates_in_place, options("", "whole_line")),
     Aim(
         "copy_tile",
         "products",

@@ -18,6 +18,17 @@ def build(name, **options):
     return [tenon.compile(HERE / "parallel.mlir", function=name, **options, **way) for way in LOWERINGS]
 
 
+def build_marked(name, shares, **options):
+    """With the attributes that `parallelize` gives."""
+    marks = script(f"""
+        %loops = transform.structured.match ops{{["scf.parallel"]}} in %root : (!any) -> !any
+        %shares = transform.param.constant "{shares}" -> !transform.any_param
+        %least = transform.param.constant 6 -> !transform.any_param
+        transform.annotate %loops "tenon.shares" = %shares : !any, !transform.any_param
+        transform.annotate %loops "tenon.min_iterations" = %least : !any, !transform.any_param""")
+    return tenon.compile(HERE / "parallel.mlir", function=name, script=marks, **options)
+
+
 def count_threads(who, size=8):
     threads = np.zeros(size, np.int32)
     who(threads, -1)
@@ -36,6 +47,22 @@ class Threads(Case):
             for limit in (1, 4):
                 gomp.omp_set_num_threads(limit)
                 self.assertEqual(count_threads(who), limit)
+
+    def test_a_short_loop_stays_on_the_caller(self):
+        who = build_marked("who", "equal", threads=3)
+        self.assertEqual([count_threads(who, size) for size in (5, 6, 5)], [1, 3, 1])
+
+    @unittest.skipUnless(gomp, "needs a host's OpenMP")
+    def test_the_host_limits_shares_on_demand(self):
+        gomp.omp_set_num_threads(1)
+        self.assertEqual(count_threads(build_marked("who", "on_demand"), 100_000), 1)
+
+    def test_an_assertion_in_shares_on_demand(self):
+        who = build_marked("who", "on_demand", threads=3)
+        for bad in range(0, 1000, 50):
+            with self.assertFails("@who: assertion failed: 100% bad"):
+                who(np.zeros(1000, np.int32), bad)
+            self.assertIn(count_threads(who, 1000), (1, 2, 3))
 
     def test_an_assertion_on_any_thread(self):
         for who in build("who", threads=3):

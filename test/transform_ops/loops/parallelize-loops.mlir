@@ -9,7 +9,7 @@
 // RUN: %{check} --strategy=tenon_parallelize_loops --strategy=tenon_loops
 
 // THREADS-DAG: call void {{.*}}@__kmpc_fork_call_if
-// THREADS-DAG: call {{.*}}@__kmpc_dispatch_next
+// THREADS-DAG: atomicrmw add
 // THREADS-DAG: call void @__kmpc_for_static_init
 
 !m = memref<70x70xf32>

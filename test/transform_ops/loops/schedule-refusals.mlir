@@ -23,6 +23,23 @@
 // RUN: %{ask} vector_sizes outer 'not a nest of one loop'
 // RUN: %{ask} vector_sizes second 'does not walk through adjacent elements'
 // RUN: %{ask} vector_sizes wide 'already works on vectors'
+// RUN: %{ask} second_pass inner 'that follows one with 4 or more sums'
+// RUN: %{ask} second_pass after_sums 'share no matrix that is too large'
+// RUN: %{ask} shared_rows inner 'is not a nest'
+// RUN: %{ask} shared_rows outer 'no loop of its kind precedes'
+// RUN: %{ask} shared_rows paths 'goes through a whole matrix'
+// RUN: %{ask} shared_rows other_rows 'bytes row by row'
+// RUN: %{ask} shared_elements outer 'is not an innermost'
+// RUN: %{ask} shared_elements wide 'has been vectorized already'
+// RUN: %{ask} shared_elements after_sums 'must be long and parallel'
+// RUN: %{ask} time_tiles outer 'around one nest'
+// RUN: %{ask} time_tiles cube 'a whole step fits in the cache'
+// RUN: %{ask} guarded_loop outer 'no branch in the body tests'
+// RUN: %{ask} reread_rows inner 'two or three levels'
+// RUN: %{ask} reread_rows outer 'are not a band of a tile'
+// RUN: %{ask} reread_rows cube 'would save only'
+// RUN: %{ask} aligned_range outer 'is not an innermost loop'
+// RUN: %{ask} aligned_range inner 'no other start lines up'
 
 !any = !transform.any_op
 !m = memref<64x64xf32>
@@ -64,6 +81,18 @@ func.func @f(%m: !m, %x: f32, %v: vector<4xf32>, %holds: i1) {
       affine.store %sum, %m[%i, %j] : !m
     }
   } {steep}
+  affine.for %i = 0 to 64 {
+    affine.for %j = 0 to 64 {
+      affine.store %x, %m[%i, %j] : !m
+    }
+  } {other_rows}
+  %sums:4 = affine.for %j = 0 to 64 iter_args(%a = %x, %b = %x, %c = %x, %d = %x) -> (f32, f32, f32, f32) {
+    %e = affine.load %m[0, %j] : !m
+    affine.yield %b, %c, %d, %e : f32, f32, f32, f32
+  }
+  affine.for %j = 0 to 64 {
+    affine.store %sums#0, %m[0, %j] : !m
+  } {after_sums}
   scf.if %holds {
   } else {
     affine.for %i = 0 to 64 {

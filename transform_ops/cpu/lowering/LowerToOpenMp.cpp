@@ -97,6 +97,9 @@ private:
   Value index(int64_t value) { return index(rewriter.getIndexAttr(value)); }
 
   SmallVector<Value> getInductionValues(Value number);
+  Block *enter(Operation *op);
+  Value shareEqually(Value count);
+  Value shareOnDemand(Value count, Value taken);
   void share(Value count, function_ref<void(Value)> buildBody);
   SmallVector<Value> copyIteration(Value number);
   ValueRange accumulate(Value first, Value end, ValueRange initial,
@@ -142,44 +145,79 @@ SmallVector<Value> Lowering::getInductionValues(Value number) {
   return values;
 }
 
-void Lowering::share(Value count, function_ref<void(Value)> buildBody) {
-  OpBuilder::InsertionGuard guard(rewriter);
+Block *Lowering::enter(Operation *op) {
+  return rewriter.createBlock(&op->getRegion(0));
+}
+
+/// Leaves the rewriter in the body of the loop, and returns its counter.
+Value Lowering::shareEqually(Value count) {
   omp::LoopNestOperands bounds;
   bounds.loopLowerBounds = {index(0)};
   bounds.loopUpperBounds = {count};
   bounds.loopSteps = {index(1)};
-  auto enter = [&](Operation *op) {
-    return rewriter.createBlock(&op->getRegion(0));
-  };
-  omp::ParallelOperands team;
-  if (auto least = plan.loop->getAttrOfType<IntegerAttr>(minIterationsName))
-    team.ifExpr =
-        arith::CmpIOp::create(rewriter, location, arith::CmpIPredicate::uge,
-                              total, index(least.getValue().getLimitedValue()));
-
   // The region's end waits for all threads, so the loop's need not.
   omp::WsloopOperands clauses;
   clauses.nowait = rewriter.getUnitAttr();
-  bool isOnDemand =
-      plan.loop->getAttr(sharesName) == rewriter.getStringAttr(sharesOnDemand);
   clauses.scheduleKind = omp::ClauseScheduleKindAttr::get(
-      rewriter.getContext(), isOnDemand ? omp::ClauseScheduleKind::Dynamic
-                                        : omp::ClauseScheduleKind::Static);
-  if (isOnDemand) {
-    // In the order of the loop, and not from a stretch for each thread.
-    clauses.scheduleMod = omp::ScheduleModifierAttr::get(
-        rewriter.getContext(), omp::ScheduleModifier::monotonic);
-    Value few = make<arith::DivUIOp>(count, index(maxDemands));
-    clauses.scheduleChunk = make<arith::AddIOp>(few, index(1));
-  }
-  enter(omp::ParallelOp::create(rewriter, location, team));
-  rewriter.setInsertionPoint(omp::TerminatorOp::create(rewriter, location));
+      rewriter.getContext(), omp::ClauseScheduleKind::Static);
   enter(omp::WsloopOp::create(rewriter, location, clauses));
   Value number = enter(omp::LoopNestOp::create(rewriter, location, bounds))
                      ->addArgument(rewriter.getIndexType(), location);
   rewriter.setInsertionPoint(
       omp::YieldOp::create(rewriter, location, ValueRange()));
+  return number;
+}
 
+/// The same, with `taken` counting the iterations that threads have claimed.
+/// OpenMP's dynamic schedule would tie the code to one runtime's interface.
+Value Lowering::shareOnDemand(Value count, Value taken) {
+  Value few = make<arith::AddIOp>(
+      make<arith::DivUIOp>(count, index(maxDemands)), index(1));
+  Type type = rewriter.getIndexType();
+  auto claims = scf::WhileOp::create(rewriter, location, type, ValueRange());
+  enter(claims);
+  Value claimed = memref::AtomicRMWOp::create(
+      rewriter, location, arith::AtomicRMWKind::addi,
+      arith::IndexCastOp::create(rewriter, location, rewriter.getI64Type(),
+                                 few),
+      taken, ValueRange());
+  claimed = arith::IndexCastOp::create(rewriter, location, type, claimed);
+  Value isLeft = arith::CmpIOp::create(
+      rewriter, location, arith::CmpIPredicate::ult, claimed, count);
+  scf::ConditionOp::create(rewriter, location, isLeft, claimed);
+
+  Value first =
+      rewriter.createBlock(&claims.getAfter())->addArgument(type, location);
+  Value end = make<arith::MinUIOp>(make<arith::AddIOp>(first, few), count);
+  auto loop = scf::ForOp::create(rewriter, location, first, end, index(1));
+  scf::YieldOp::create(rewriter, location);
+  rewriter.setInsertionPointToStart(loop.getBody());
+  return loop.getInductionVar();
+}
+
+void Lowering::share(Value count, function_ref<void(Value)> buildBody) {
+  omp::ParallelOperands team;
+  if (auto least = plan.loop->getAttrOfType<IntegerAttr>(minIterationsName))
+    team.ifExpr =
+        arith::CmpIOp::create(rewriter, location, arith::CmpIPredicate::uge,
+                              total, index(least.getValue().getLimitedValue()));
+  Value taken;
+  if (plan.loop->getAttr(sharesName) ==
+      rewriter.getStringAttr(sharesOnDemand)) {
+    taken = memref::AllocOp::create(rewriter, location,
+                                    MemRefType::get({}, rewriter.getI64Type()));
+    memref::StoreOp::create(
+        rewriter, location,
+        arith::ConstantIntOp::create(rewriter, location, 0, 64), taken);
+  }
+  auto region = omp::ParallelOp::create(rewriter, location, team);
+  if (taken)
+    memref::DeallocOp::create(rewriter, location, taken);
+
+  OpBuilder::InsertionGuard guard(rewriter);
+  enter(region);
+  rewriter.setInsertionPoint(omp::TerminatorOp::create(rewriter, location));
+  Value number = taken ? shareOnDemand(count, taken) : shareEqually(count);
   enter(memref::AllocaScopeOp::create(rewriter, location, TypeRange()));
   rewriter.setInsertionPoint(
       memref::AllocaScopeReturnOp::create(rewriter, location));

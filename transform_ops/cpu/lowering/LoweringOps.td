@@ -92,9 +92,9 @@ defm LowerToOpenMp : Tenon_Rewrite<"lower_to_openmp", "lower to OpenMP",
     ```mlir after
     func.func @f(%m: memref<4xf32>, %v: f32) {
       %c4 = arith.constant 4 : index
-      %c0 = arith.constant 0 : index
-      %c1 = arith.constant 1 : index
       omp.parallel {
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
         omp.wsloop nowait schedule(static) {
           omp.loop_nest (%i) : index = (%c0) to (%c4) step (%c1) {
             memref.alloca_scope {
