@@ -10,8 +10,10 @@ DYNAMIC = str(-(2**63))
 
 def mirrored_header(op: Op, header: str) -> str:
     """The loop's variable counts down through the values that it counted up through."""
-    name, operands = VALUE.findall(header)[0], iter(op.operands)
-    lines = [header.replace(name, f"{name}_up")]
+    variable, operands = VALUE.findall(header)[0], iter(op.operands)
+    # A name that starts with a digit can have no suffix.
+    name = variable.replace("%", "%mirror")
+    lines = [header.replace(variable, f"{name}_up")]
     bounds = []
     for part in ("LowerBound", "UpperBound", "Step"):
         [static] = re.findall(rf"static{part} = array<i64: (-?\d+)>", op.text)
@@ -26,9 +28,9 @@ def mirrored_header(op: Op, header: str) -> str:
         "_rest": f"remui {name}_span, {step}",
         "_last": f"subi {name}_top, {name}_rest",
         "_done": f"subi {name}_up, {lower}",
-        "": f"subi {name}_last, {name}_done",
     }
-    return "\n".join(lines + [f"{name}{suffix} = arith.{text} : index" for suffix, text in computed.items()])
+    lines += [f"{name}{suffix} = arith.{text} : index" for suffix, text in computed.items()]
+    return "\n".join([*lines, f"{variable} = arith.subi {name}_last, {name}_done : index"])
 
 
 def mirror(program: Program) -> Program:

@@ -1,5 +1,5 @@
 // What each stage of @tenon_loops makes of the kind of nest that it is for. The
-// benchmark's kernels are run by test/benchmarks.
+// classic kernels are run in kernels/.
 // RUN: tenon-opt %s --transform-interpreter=entry-point=tenon_loops --mlir-print-local-scope | FileCheck %s
 // RUN: %{stock-opt} %s --transform-interpreter=entry-point=tenon_loops --mlir-print-local-scope | FileCheck %s
 

@@ -8,13 +8,13 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/IPO/Internalize.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
 namespace tenon::tools {
 
-static constexpr StringLiteral forkName = "__kmpc_fork_call";
+static constexpr StringLiteral forkNames[] = {"__kmpc_fork_call",
+                                              "__kmpc_fork_call_if"};
 static constexpr StringLiteral loopStartName = "__kmpc_for_static_init_8u";
 
 static constexpr StringLiteral adapters = R"llvm(
@@ -32,12 +32,13 @@ define void @__kmpc_push_num_threads(ptr, i32, i32 %size) {
   ret void
 }
 
-define void @tenon.fork(ptr %body, ptr %captures) {
+define void @tenon.fork(ptr %body, ptr %captures, i1 %isShared) {
   %region = alloca [2 x ptr]
   %second = getelementptr ptr, ptr %region, i64 1
   store ptr %body, ptr %region
   store ptr %captures, ptr %second
-  %size = load i32, ptr @tenon.next_team_size
+  %asked = load i32, ptr @tenon.next_team_size
+  %size = select i1 %isShared, i32 %asked, i32 1
   store i32 0, ptr @tenon.next_team_size
   call void @GOMP_parallel(ptr @tenon.member, ptr %region, i32 %size, i32 0)
   ret void
@@ -139,59 +140,34 @@ static bool canAdapt(const Function &function) {
       auto *schedule = dyn_cast<ConstantInt>(call->getOperand(2));
       return schedule && schedule->equalsInt(staticWithNoChunks);
     });
-  return name == forkName || adapters.contains(("@" + name + "(").str()) ||
+  return is_contained(forkNames, name) ||
+         adapters.contains(("@" + name + "(").str()) ||
          !(name.starts_with("__kmpc_") || name.starts_with("omp_"));
 }
 
-/// A region with a false `if` clause is one with a team of one.
-static void expandConditionalRegions(Module &module) {
-  Function *conditional = module.getFunction("__kmpc_fork_call_if");
-  if (!conditional)
-    return;
-  for (User *user : make_early_inc_range(conditional->users())) {
-    // The place, a count, the body, the condition, and a struct or null.
-    auto *call = cast<CallInst>(user);
-    Value *place = call->getArgOperand(0);
-    IRBuilder<> builder(call);
-    Type *pointer = builder.getPtrTy(), *integer = builder.getInt32Ty();
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-        builder.CreateIsNull(call->getArgOperand(3)), call->getIterator(),
-        /*Unreachable=*/false));
-    Value *thread =
-        builder.CreateCall(module.getOrInsertFunction(
-                               "__kmpc_global_thread_num", integer, pointer),
-                           place);
-    builder.CreateCall(module.getOrInsertFunction("__kmpc_push_num_threads",
-                                                  builder.getVoidTy(), pointer,
-                                                  integer, integer),
-                       {place, thread, builder.getInt32(1)});
-    builder.SetInsertPoint(call);
-    auto *type = FunctionType::get(
-        builder.getVoidTy(), {pointer, integer, pointer}, /*isVarArg=*/true);
-    builder.CreateCall(module.getOrInsertFunction(forkName, type),
-                       {place, builder.getInt32(1), call->getArgOperand(2),
-                        call->getArgOperand(4)});
-    call->eraseFromParent();
-  }
-}
-
 void redirectRegions(Module &module, StringRef replacement) {
-  expandConditionalRegions(module);
-  Function *fork = module.getFunction(forkName);
-  if (!fork)
-    return;
-  for (User *user : make_early_inc_range(fork->users())) {
-    // MLIR passes the place, a count, the body, and at most one struct.
-    auto *call = cast<CallInst>(user);
-    IRBuilder<> builder(call);
-    PointerType *pointer = builder.getPtrTy();
-    builder.CreateCall(
-        module.getOrInsertFunction(replacement, builder.getVoidTy(), pointer,
-                                   pointer),
-        {call->getArgOperand(2), call->arg_size() > 3
-                                     ? call->getArgOperand(3)
-                                     : ConstantPointerNull::get(pointer)});
-    call->eraseFromParent();
+  for (StringRef name : forkNames) {
+    Function *fork = module.getFunction(name);
+    if (!fork)
+      continue;
+    for (User *user : make_early_inc_range(fork->users())) {
+      // MLIR passes the place, a count, the body, any `if` clause, and at most
+      // one struct.
+      auto *call = cast<CallInst>(user);
+      IRBuilder<> builder(call);
+      PointerType *pointer = builder.getPtrTy();
+      bool hasCondition = name == forkNames[1];
+      unsigned last = 3 + hasCondition;
+      builder.CreateCall(
+          module.getOrInsertFunction(replacement, builder.getVoidTy(), pointer,
+                                     pointer, builder.getInt1Ty()),
+          {call->getArgOperand(2),
+           call->arg_size() > last ? call->getArgOperand(last)
+                                   : ConstantPointerNull::get(pointer),
+           hasCondition ? builder.CreateIsNotNull(call->getArgOperand(3))
+                        : builder.getTrue()});
+      call->eraseFromParent();
+    }
   }
 }
 
@@ -215,8 +191,9 @@ Error defineFrom(StringRef source, Module &module) {
 }
 
 Error useHostThreads(Module &module) {
-  expandConditionalRegions(module);
-  if (!isCalled(module.getFunction(forkName)) ||
+  if (none_of(
+          forkNames,
+          [&](StringRef name) { return isCalled(module.getFunction(name)); }) ||
       any_of(module, [](const Function &function) {
         return isCalled(&function) && !canAdapt(function);
       }))

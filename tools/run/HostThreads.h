@@ -27,7 +27,8 @@ llvm::Error useHostThreads(llvm::Module &module);
 void askForCommonVersions(llvm::Module &module);
 
 /// Replaces each start of a parallel region, which is variadic, by a call of
-/// `void replacement(ptr body, ptr captures)`.
+/// `void replacement(ptr body, ptr captures, i1 isShared)`. The last is its
+/// `if` clause.
 void redirectRegions(llvm::Module &module, llvm::StringRef replacement);
 
 /// Gives `module` the definitions that it lacks from `source`, which is LLVM

@@ -40,9 +40,15 @@ declare i32 @__kmpc_global_thread_num(ptr)
 declare void @__kmpc_push_num_threads(ptr, i32, i32)
 declare void @__kmpc_fork_call(ptr, i32, ptr, ...)
 
-define void @tenon.run_region(ptr %body, ptr %captures) {{
+define void @tenon.run_region(ptr %body, ptr %captures, i1 %isShared) {{
   %hook = load ptr, ptr getelementptr (i8, ptr @{0}, i64 {1})
-  call void %hook(ptr @tenon.start_team, ptr %body, ptr %captures)
+  %start = select i1 %isShared, ptr @tenon.start_team, ptr @tenon.start_alone
+  call void %hook(ptr %start, ptr %body, ptr %captures)
+  ret void
+}
+
+define internal void @tenon.start_alone(ptr %body, ptr %captures, i32) {{
+  call void @tenon.start_team(ptr %body, ptr %captures, i32 1)
   ret void
 }
 

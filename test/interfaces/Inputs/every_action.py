@@ -68,6 +68,7 @@ def check(name, op, folder):
         blocks.setdefault(found[2].strip(), text)
         if "mlir script" not in blocks and (whole := WHOLE_FILE.match(text)):
             blocks["mlir before"], blocks["mlir script"] = whole.groups()
+    subprocess.run(["bash", "-ec", blocks.get("sh", "")], cwd=folder, check=True)
     script = opt(as_module(blocks["mlir script"]), "--mlir-print-op-generic", "--mlir-print-local-scope")
     (folder / "script.mlir").write_text(as_action(script, name, op["consumesTarget"]))
     flags = [

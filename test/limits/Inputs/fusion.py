@@ -24,8 +24,8 @@ def loops_back_to_producer(count):
 
 @refuses("pair up", 3, 4, 2000)
 def producers_tried(count):
-    """Only the furthest has the consumer's trip count."""
-    body = fill("%b0", 8) + repeat(count - 1, fill("%b{j}", 7)) + consumer(count)
+    """Only the furthest has the consumer's trip count, or its step."""
+    body = fill("%b0", 8) + repeat(count - 1, fill("%b{j}", "7 step 2")) + consumer(count)
     return with_buffers(count, body), FUSE
 
 

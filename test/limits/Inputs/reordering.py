@@ -53,7 +53,7 @@ def peeled(count):
     return rewrite(f"peel %op {{first = {count}}}", loop(bounds="0 to %n"))
 
 
-@refuses("more than 16 reads", 16, 17, 1000)
+@refuses("more than 16 reads|too many pairs", 16, 17, 1000)
 def copies(count):
     read = (
         "%v{i} = affine.load %in[%a + {i}, %b] : memref<?x?xf32>\naffine.store %v{i}, %m[%k] : memref<?xf32>"
