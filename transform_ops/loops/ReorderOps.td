@@ -364,6 +364,8 @@ defm Isolate : Tenon_Rewrite<"isolate", "isolate an iteration",
   share a cache line with that one, if the buffer's rows start at a line. The
   other two loops then need no partial or misaligned vector on that side.
 
+  `within` takes the nests of up to three levels that hold no vectors yet.
+
   It refuses a loop that carries no dependence through memory, and one that
   would still carry some. It has the limits on bounds of `transform.tenon.tile`,
   and its test against overflow.

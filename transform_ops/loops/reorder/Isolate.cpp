@@ -9,6 +9,9 @@ using namespace mlir;
 
 namespace tenon {
 
+/// Each level that `within` cuts triples the code of those inside.
+constexpr unsigned maxHeight = 3;
+
 /// The values of the loop's variable at which the subscripts of the two
 /// accesses meet, where one stands still or they run towards each other.
 static Forms findMeetings(const Dependence &found, IterationSpace &space,
@@ -52,6 +55,17 @@ findOnOneSide(CountedLoop loop, const LinearForm &offset,
   if (found)
     dependences.measure(*found, loop.getOperation(), timing);
   return found;
+}
+
+bool Isolate::isCandidate(Operation *op, const Options &) {
+  auto stopAtVectors = [](Operation *nested) {
+    return llvm::any_of(nested->getResultTypes(), llvm::IsaPred<VectorType>)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return CountedLoop::is(op) &&
+         CountedLoop::getHeight(op, maxHeight + 1) <= maxHeight &&
+         !op->walk(stopAtVectors).wasInterrupted();
 }
 
 Verdict<Split::Plan> Isolate::analyze(Operation *target,

@@ -60,6 +60,7 @@ public:
     bool wholeLine = false;
   };
 
+  bool isCandidate(mlir::Operation *op, const Options &);
   Verdict<Plan> analyze(mlir::Operation *target, const Options &options);
 };
 

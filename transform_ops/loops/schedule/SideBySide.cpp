@@ -13,6 +13,8 @@ namespace tenon {
 constexpr int64_t chainsInFlight = 8;
 /// More rows than this save few loads, and read too many streams at once.
 constexpr int64_t sharingRows = 8;
+/// These share a line of the cache, and each is a stream of stores.
+constexpr int64_t transposedRows = 4;
 /// Bounds the ops of a jammed loop, which should stay in the cache of decoded
 /// instructions.
 constexpr int64_t maxJammedOps = 256;
@@ -92,22 +94,29 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
 /// How many iterations of `loop` the innermost loop `inner` should do at once.
 static int64_t findRows(CountedLoop loop, CountedLoop inner, Effects &effects) {
   Strides strides(inner);
+  auto anyMoves = [&](function_ref<bool(Stride, Stride)> test) {
+    return inner->getParentOp() == loop &&
+           llvm::any_of(strides.getReferences(), [&](const auto &reference) {
+             return test(strides.get(reference, loop),
+                         strides.get(reference, inner));
+           });
+  };
+  auto isShared = [](Stride across, Stride along) {
+    return across == Stride::None && along != Stride::None;
+  };
+  auto isTransposed = [](Stride across, Stride along) {
+    return across == Stride::Unit && along == Stride::Other;
+  };
 
   int64_t rows = 1;
   if (isChain(inner, effects))
     rows = std::max<int64_t>(
         chainsInFlight / std::max(inner->getNumResults(), 1u), 2);
-  else if (inner->getParentOp() == loop &&
-           llvm::any_of(strides.getReferences(), [&](const auto &reference) {
-             // The rows share an element, or they are independent and share a
-             // line of the cache.
-             Stride across = strides.get(reference, loop),
-                    along = strides.get(reference, inner);
-             return (across == Stride::None && along != Stride::None) ||
-                    (across == Stride::Unit && along == Stride::Other &&
-                     !DependenceAnalysis(effects).findCarried(loop));
-           }))
+  else if (anyMoves(isShared))
     rows = sharingRows;
+  else if (anyMoves(isTransposed) &&
+           !DependenceAnalysis(effects).findCarried(loop))
+    rows = transposedRows;
   int64_t ops = 0;
   inner->walk([&](Operation *) { ++ops; });
   while (rows > 1 && (rows * ops > maxJammedOps || isShorterThan(loop, rows)))
