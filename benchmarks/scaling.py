@@ -112,7 +112,9 @@ class Gauge:
         def take(nests: int) -> float:
             source = self.library.with_suffix(".mlir")
             source.write_text(loop_nests(nests))
-            return measure([self.prefix / "bin/tenon-opt", source, *options, "-o", os.devnull], 10 * PATIENCE).seconds
+            return measure(
+                [self.prefix / "bin/tenon-opt", source, *options, "-o", os.devnull], 10 * PATIENCE
+            ).seconds
 
         return take(count // 10), take(count)
 
@@ -132,7 +134,9 @@ def run(prefix: Path, folder: Path, results: Results) -> None:
             gauge.compile_times, elementwise_chain, 500
         ),
         "Seconds to compile 20 `scf.if` on tensors, and 200": partial(gauge.compile_times, branch_chain, 200),
-        "Seconds to schedule and thread 10 loop nests, and 100": partial(gauge.nest_times, 100, *LOOP_STRATEGIES),
+        "Seconds to schedule and thread 10 loop nests, and 100": partial(
+            gauge.nest_times, 100, *LOOP_STRATEGIES
+        ),
         "Seconds to advise on 100 loop nests, and 1,000": partial(gauge.nest_times, 1000, "--tenon-advise"),
         "MB to run 10 matmuls, and 100": gauge.memory,
         "Page faults of 4 BERT layers in the first call, and in the third": gauge.faults,

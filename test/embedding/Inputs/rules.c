@@ -1,9 +1,9 @@
 // Lists and checks rules from C, and follows a remedy.
 
+#include "tenon/capi/Rules.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/Diagnostics.h"
 #include "mlir-c/RegisterEverything.h"
-#include "tenon/capi/Rules.h"
 #include "tenon/capi/Tenon.h"
 
 #include <stdio.h>
@@ -41,8 +41,7 @@ static void followRemedy(MlirOperation loop) {
     TenonVerdict retried =
         tenonCheckRule(remedy.rule, remedy.target, remedy.options, 0, NULL);
     printf("applies %d: ", tenonVerdictApplies(retried));
-    mlirAttributePrint(tenonVerdictGetFact(retried, TEXT("depth")), print,
-                       "");
+    mlirAttributePrint(tenonVerdictGetFact(retried, TEXT("depth")), print, "");
     printf(", another fact %d, a remedy %d\n",
            !mlirAttributeIsNull(tenonVerdictGetFact(retried, TEXT("width"))),
            tenonVerdictGetRemedy(retried, &remedy));

@@ -100,7 +100,9 @@ def recomputed_iterations(taps):
     """The reads go backwards, so no shift can take the slice's place."""
     body = "%t = memref.alloca() : memref<2000xf32>\n"
     body += f"affine.for %k = 0 to {999 + taps} {{ affine.store %x, %t[%k] : memref<2000xf32> }}\n"
-    reads = repeat(taps, "%v{i} = affine.load %t[999 - %k + {i}] : memref<2000xf32>\nvector.print %v{i} : f32")
+    reads = repeat(
+        taps, "%v{i} = affine.load %t[999 - %k + {i}] : memref<2000xf32>\nvector.print %v{i} : f32"
+    )
     return rewrite("fuse %op", body + loop(reads, bound=1000))
 
 

@@ -83,7 +83,7 @@ bool Guess::isFixed(const LinearForm &form) const {
 
 std::optional<LinearForm> Guess::substitute(LinearForm form) {
   LinearForm guessed;
-  for (CountedLoop loop : loops) {
+  for (const CountedLoop &loop : loops) {
     auto guess = guesses.find(loop);
     if (guess == guesses.end())
       continue;
@@ -112,13 +112,13 @@ static LinearForm roundDown(const LinearForm &value, const LinearForm &lower,
 
 bool Guess::meetAlong(LinearForm stored, const LinearForm &read,
                       int64_t width) {
-  for (CountedLoop loop : loops) {
+  for (const CountedLoop &loop : loops) {
     Number factor = stored.getCoefficient(getUnknown(loop));
     if (factor == 0 || guesses.contains(loop))
       continue;
     // The loops further in start from about zero.
     LinearForm start = stored;
-    for (CountedLoop inner : loops)
+    for (const CountedLoop &inner : loops)
       if (!guesses.contains(inner))
         start.add(LinearForm::ofUnknown(getUnknown(inner)),
                   -start.getCoefficient(getUnknown(inner)));
@@ -148,7 +148,7 @@ void Guess::guessTile(CountedLoop loop) {
   if (!lower)
     return;
   LinearForm guess = *lower;
-  for (CountedLoop inner : loops)
+  for (const CountedLoop &inner : loops)
     if (std::optional<InductionRange> points = getRange(inner);
         points && guesses.contains(inner) &&
         llvm::is_contained(points->lower, algebra.of(loop.getIndex())))

@@ -128,6 +128,7 @@ void Finder::addAddressing(InvariantElement &element) const {
   };
   need(element.load, nullptr);
   need(element.store, getStored(element.store));
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t next = 0; next < needed.size(); ++next)
     need(needed[next], nullptr);
   auto ordered = needed.takeVector();

@@ -39,7 +39,7 @@ static bool keepsBounds(const Band &band, const Schedule &schedule,
     return false;
   for (const Band::Part &part : band.parts) {
     bool isReached = true;
-    for (CountedLoop loop : part.loops) {
+    for (const CountedLoop &loop : part.loops) {
       if ((!isReached && !loop.getConstantStep()) ||
           !algebra.getRange(loop.getIndex()))
         return false;
@@ -222,7 +222,7 @@ Verdict<Plan> Reorder::plan(Operation *target, const Schedule &schedule) {
   for (const Band::Part &part : plan.band.parts) {
     Forms &own = counters.emplace_back();
     if (!needsScans) {
-      for (CountedLoop loop : part.loops)
+      for (const CountedLoop &loop : part.loops)
         own.push_back(algebra.of(loop.getIndex()));
       continue;
     }
@@ -259,7 +259,7 @@ Verdict<Plan> Reorder::plan(Operation *target, const Schedule &schedule) {
 static SmallVector<Operation *>
 buildInTwins(OpBuilder &builder, const Plan &plan, const Band::Part &part) {
   IRMapping ahead;
-  for (CountedLoop loop : part.loops)
+  for (const CountedLoop &loop : part.loops)
     for (Value control : loop.getControls())
       computeAhead(builder, control, plan.band.root, ahead);
   SmallVector<Operation *> made;

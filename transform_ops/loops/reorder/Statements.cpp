@@ -50,6 +50,7 @@ Statements::Slice Statements::findSlice(ArrayRef<Operation *> ops,
       inputs.insert(value);
   };
   llvm::for_each(values, use);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t next = 0; next < found.size(); ++next) {
     Operation *op = found[next];
     llvm::for_each(op->getOperands(), use);

@@ -86,7 +86,7 @@ static SmallVector<size_t> findBetterInnermost(ArrayRef<CountedLoop> loops,
   SmallVector<std::pair<unsigned, size_t>> costs;
   unsigned current = strides.getCost(loops.front());
   for (size_t position : llvm::seq<size_t>(1, loops.size())) {
-    CountedLoop loop = loops[position];
+    const CountedLoop &loop = loops[position];
     unsigned cost = strides.getCost(loop);
     // Only a stride through memory is worth an interchange.
     if (cost < current && !isShorterThan(loop, leastInnerTrips) &&
@@ -156,7 +156,7 @@ Verdict<Choice> WorthDistributing::choose(CountedLoop loop, const Options &) {
   }
   if (CountedLoop::getHeight(loop, Band::maxDepth + 1) > Band::maxDepth)
     return refuse("the nest has more than {0} levels", Band::maxDepth);
-  for (CountedLoop inner : findInnermost(loop)) {
+  for (const CountedLoop &inner : findInnermost(loop)) {
     SmallVector<CountedLoop> loops = getLoopsOutwards(inner, Band::maxDepth);
     size_t own =
         llvm::find_if(loops,

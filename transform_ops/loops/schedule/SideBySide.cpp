@@ -70,7 +70,7 @@ Verdict<Choice> VectorSizes::choose(CountedLoop loop, const Options &options) {
       isStencil || isShorterThan(loop, leastPairs * 2 * lanes) ? 1 : 2;
   if (options.outer) {
     int64_t chains = 0;
-    for (CountedLoop inner : findInnermost(loop))
+    for (const CountedLoop &inner : findInnermost(loop))
       if (isChain(inner, effects))
         chains = std::max<int64_t>({chains, inner->getNumResults(), 1});
     if (chains == 0)
@@ -132,7 +132,7 @@ Verdict<Choice> JamFactor::choose(CountedLoop loop, const Options &options) {
   if (Strides(loop).hasVectors())
     return refuse("the loop already works on vectors");
   SmallVector<std::pair<Operation *, int64_t>> wishes;
-  for (CountedLoop inner : findInnermost(loop)) {
+  for (const CountedLoop &inner : findInnermost(loop)) {
     Operation *parent = inner->getParentOp();
     if (parent != loop && CountedLoop::is(parent) &&
         !choose(CountedLoop(parent), options).isRefused())
@@ -165,12 +165,12 @@ Verdict<Choice> TriangleRows::choose(CountedLoop loop, const Options &options) {
   if (Strides(loop).hasVectors())
     return refuse("the loop already works on vectors");
   int64_t rows = 1;
-  for (CountedLoop inner : findInnermost(loop)) {
+  for (const CountedLoop &inner : findInnermost(loop)) {
     SmallVector<CountedLoop> around = getLoopsOutwards(inner, 3);
     // Of two triangles, the outer one has the longer rectangles.
     if (height == 2 && around.size() == 3 && boundsFollow(loop, around.back()))
       return refuse("the target is itself the inner loop of a triangle");
-    for (CountedLoop child : around)
+    for (const CountedLoop &child : around)
       if (child->getParentOp() == loop && boundsFollow(child, loop) &&
           !isShorterThan(inner, leastChainTrips) && isChain(inner, effects))
         rows = std::max(rows, findRows(loop, inner, effects));

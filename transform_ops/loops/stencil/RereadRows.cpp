@@ -42,7 +42,7 @@ Verdict<Choice> RereadRows::choose(CountedLoop loop, const Options &options) {
     return refuse("the loop has fewer than {0} iterations", jam.factor);
 
   size_t before = 0, after = 0;
-  for (CountedLoop inner : findInnermost(loop)) {
+  for (const CountedLoop &inner : findInnermost(loop)) {
     Verdict<Traffic> traffic = Traffic::of(inner, effects, algebra);
     if (traffic.isRefused())
       return traffic.takeRefusal();
