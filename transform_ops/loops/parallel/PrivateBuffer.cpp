@@ -22,7 +22,7 @@ static bool mayBeReadOutside(Value memref, Operation *loop) {
     return true;
   return llvm::any_of(memref.getUses(), [&](OpOperand &use) {
     Operation *user = use.getOwner();
-    if (isa<memref::DeallocOp, memref::DimOp>(user))
+    if (isa<memref::DeallocOp, memref::DimOp, linalg::FillOp>(user))
       return false;
     if (isa<linalg::LinalgOp, memref::CopyOp>(user))
       return !loop->isAncestor(user);
