@@ -50,6 +50,10 @@ def has_statements(op: Op) -> bool:
     return op.name in FORS and sum(inner.name in (*STORES, *FORS, "scf.if") for inner in op.children) > 1
 
 
+def fills_and_reads(op: Op) -> bool:
+    return op.name in FORS and sum(inner.name in FORS for inner in op.children) > 1
+
+
 def updates_in_place(op: Op) -> bool:
     return is_innermost(op) and sum(inner.name in LOADS for inner in op.children) > 1
 
@@ -59,11 +63,7 @@ AIMS = [
     Aim("interchange", "orders products", is_nest, order),
     Aim("skew", "orders", is_nest, shift),
     Aim("distribute", "statements", has_statements, options("", "sums_first")),
-    Aim(
-        "expand_buffers",
-        "scratch",
-        lambda op: is_nest(op) and op.parent is not None and op.parent.name not in FORS,
-    ),
+    Aim("expand_buffers", "scratch", fills_and_reads),
     Aim("peel", "orders statements", named(*FORS), edges),
     Aim("isolate", "meetings", updates_in_place, options("", "whole_line")),
     Aim(

@@ -51,5 +51,5 @@ def nest_with_scratch(b: Builder) -> None:
         memory.write(b, output)
 
     nest(b, [Range(0, b.rng.choice([2, 5, 8])) if b.chance(0.5) else None], iteration)
-    if b.chance(0.4):
+    if b.chance(0.3):
         reduction_nest(b, [Range(0, 9)], [scratch], "i32")
