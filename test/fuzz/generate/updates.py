@@ -43,13 +43,13 @@ def nest_with_scratch(b: Builder) -> None:
     b.add(f"linalg.fill ins(%x : i32) outs({scratch.name} : {scratch.type})")
 
     def iteration() -> None:
-        written = Range(0, 9) if b.chance(0.6) else some_range(b)
+        written = Range(0, 9) if b.chance(0.75) else some_range(b)
         map_nest(b, [written], sources(b, "i32", output), scratch)
         if b.chance(0.3):
             map_nest(b, [None], [scratch], scratch)
         reduction_nest(b, [written if b.chance(0.5) else None], [scratch], "i32")
         memory.write(b, output)
 
-    nest(b, [Range(0, b.rng.choice([2, 5, 8])) if b.chance(0.5) else None], iteration)
+    nest(b, [Range(0, b.rng.choice([2, 5, 8])) if b.chance(0.7) else None], iteration)
     if b.chance(0.3):
         reduction_nest(b, [Range(0, 9)], [scratch], "i32")
