@@ -132,7 +132,21 @@ Verdict<Plan> Parallelize::analyze(Operation *target, const Options &options) {
   return plan(target, options, dependences);
 }
 
+/// Whether a store in `nest` may reach one of its other buffers.
+static bool hasOverlap(Operation *nest, Effects &effects) {
+  SmallVector<Access> accesses = collectAccesses(nest, effects);
+  AccessSet all(accesses);
+  return llvm::any_of(accesses, [&](const Access &source) {
+    return all.anyConflict(
+        source, effects.getAliasing(), nest, [&](const Access &sink) {
+          return source.buffer.getKey() != sink.buffer.getKey();
+        });
+  });
+}
+
 bool ParallelizeIfDisjoint::needsTest(Operation *nest, const Options &options) {
+  if (!hasOverlap(nest, effects))
+    return false;
   auto visit = [&](Operation *op) {
     if (!Parallelize::isCandidate(op, options))
       return WalkResult::advance();
