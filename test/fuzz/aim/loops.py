@@ -62,14 +62,15 @@ def has_neighbors(op: Op) -> bool:
 def fills_local_buffer(op: Op) -> bool:
     is_leaf = op.name in FORS and not contains(op, *LOOPS)
     is_ring = any(" mod " in inner.text for inner in op.walk())
-    return is_leaf and not is_ring and any(not name.startswith("%arg") for name in buffers(op, STORES))
+    passed = set(buffers(op, STORES)).intersection(buffers(op, LOADS))
+    return is_leaf and not is_ring and any(not name.startswith("%arg") for name in passed)
 
 
 def repeats_buffer(op: Op) -> bool:
     if op.name not in FORS and op.name != "func.func":
         return False
     accessed = buffers(op, (*LOADS, *STORES, *TRANSFERS))
-    return len(set(accessed)) < len(accessed)
+    return len(set(accessed)) + 1 < len(accessed)
 
 
 def updates_in_place(op: Op) -> bool:

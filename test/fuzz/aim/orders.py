@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 
 from aim.base import FORS, Aim, inside, named, options
-from aim.loops import LOADS, STORES, is_innermost, is_nest
+from aim.loops import LOADS, STORES, buffers, is_innermost, is_nest
 from ir import Op
 from steps import Step
 
@@ -51,11 +51,18 @@ def has_statements(op: Op) -> bool:
 
 
 def fills_and_reads(op: Op) -> bool:
-    return op.name in FORS and sum(inner.name in FORS for inner in op.children) > 1
+    """Its first inner loop writes a local row that a later one reads."""
+    inner = [child for child in op.children if child.name in FORS]
+    if op.name not in FORS or len(inner) < 2:
+        return False
+    rows = [store for store in inside(inner[0]) if store.name in STORES and len(store.operands) <= 3]
+    filled = {store.operands[1] for store in rows if not store.operands[1].startswith("%arg")}
+    return any(filled.intersection(buffers(later, LOADS)) for later in inner[1:])
 
 
 def updates_in_place(op: Op) -> bool:
-    return is_innermost(op) and sum(inner.name in LOADS for inner in op.children) > 1
+    loaded = buffers(op, LOADS)
+    return is_innermost(op) and any(loaded.count(name) > 1 for name in buffers(op, STORES))
 
 
 AIMS = [
