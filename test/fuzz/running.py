@@ -77,14 +77,15 @@ def lower(module: str, seconds: int) -> str:
     shared = ASSERTION.sub(r"func.call @host_require(\1) : (i1) -> ()", checked)
     shared = shared.replace("module {", "module {" + REQUIRE, 1)
     lowered = capped(*opt, *LOWERING[checks + 1 :], text=shared, seconds=seconds)
-    return tool("mlir-translate", "--mlir-to-llvmir", text=lowered)
+    # MLIR promises that no address goes down, which is false for a view with a negative stride.
+    return tool("mlir-translate", "--mlir-to-llvmir", text=lowered.replace("inbounds|nuw", "inbounds"))
 
 
 def run(programs: Sequence[Program], levels: Sequence[str] = ("-O0",)) -> list[tuple[str, ...]]:
     """What each program prints at each level. Raises ToolError if one traps or cannot be lowered."""
     halves = RUNTIME[0].with_name("libmlir_float16_utils.so")
     libraries = [str(RUNTIME[0]), str(halves), f"-Wl,-rpath,{RUNTIME[0].parent}", "-lm"]
-    lowered = lower(link(programs), 3 + len(programs) // 5)
+    lowered = lower(link(programs), 10 + len(programs) // 5)
     outputs = []
     with tempfile.TemporaryDirectory() as folder:
         for level in levels:

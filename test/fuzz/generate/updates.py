@@ -47,9 +47,9 @@ def nest_with_scratch(b: Builder) -> None:
         map_nest(b, [written], sources(b, "i32", output), scratch)
         if b.chance(0.3):
             map_nest(b, [None], [scratch], scratch)
-        reduction_nest(b, [written if b.chance(0.5) else None], [scratch], "i32")
+        reduction_nest(b, [written if b.chance(0.7) else None], [scratch], "i32")
         memory.write(b, output)
 
     nest(b, [Range(0, b.rng.choice([2, 5, 8])) if b.chance(0.7) else None], iteration)
-    if b.chance(0.3):
+    if b.chance(0.2):
         reduction_nest(b, [Range(0, 9)], [scratch], "i32")
