@@ -60,7 +60,7 @@ def fills_and_reads(op: Op) -> bool:
     return any(filled.intersection(buffers(later, LOADS)) for later in inner[1:])
 
 
-def updates_in_place(op: Op) -> bool:
+def rereads_what_it_stores(op: Op) -> bool:
     loaded = buffers(op, LOADS)
     return is_innermost(op) and any(loaded.count(name) > 1 for name in buffers(op, STORES))
 
@@ -72,7 +72,7 @@ AIMS = [
     Aim("distribute", "statements", has_statements, options("", "sums_first")),
     Aim("expand_buffers", "scratch", fills_and_reads),
     Aim("peel", "orders statements", named(*FORS), edges),
-    Aim("isolate", "meetings", updates_in_place, options("", "whole_line")),
+    Aim("isolate", "meetings", rereads_what_it_stores, options("", "whole_line")),
     Aim(
         "copy_tile",
         "products",

@@ -53,8 +53,7 @@ def peeled(count):
     return rewrite(f"peel %op {{first = {count}}}", loop(bounds="0 to %n"))
 
 
-@refuses("more than 16 reads|too many pairs", 16, 17, 1000)
-def copies(count):
+def build_copies(count):
     read = (
         "%v{i} = affine.load %in[%a + {i}, %b] : memref<?x?xf32>\naffine.store %v{i}, %m[%k] : memref<?xf32>"
     )
@@ -62,6 +61,16 @@ def copies(count):
         "copy_tile %op",
         loop(f"affine.for %a = 0 to 4 {{ affine.for %b = 0 to 4 {{\n{repeat(count, read)}}} }}"),
     )
+
+
+@refuses("more than 16 reads", 16, 17)
+def copies(count):
+    return build_copies(count)
+
+
+@refuses("too many pairs", 16, 1000)
+def copies_past_the_analysis(count):
+    return build_copies(count)
 
 
 @refuses("more than 16 sums", 16, 17, 1000)
